@@ -1,0 +1,56 @@
+// Package record holds the values that cross between Kafka and the pipeline,
+// so that neither side imports the other.
+package record
+
+import "time"
+
+// Source says where a record came from. A record read from a file has no
+// Topic, and its Offset is the line number.
+type Source struct {
+	Topic     string    `json:"topic"`
+	Partition int       `json:"partition"`
+	Offset    int64     `json:"offset"`
+	Timestamp time.Time `json:"timestamp"`
+}
+
+// Header is one Kafka record header.
+type Header struct {
+	Key   string
+	Value []byte
+}
+
+// Record is one input. A nil Value is a tombstone; an empty one is not.
+type Record struct {
+	Source  Source
+	Key     []byte
+	Value   []byte
+	Headers []Header
+}
+
+// Outcome is how a record ended.
+type Outcome string
+
+// Every record ends in exactly one of these.
+const (
+	Scored  Outcome = "scored"
+	Skipped Outcome = "skipped"
+	Deleted Outcome = "deleted"
+	Failed  Outcome = "failed"
+)
+
+// Message is one task's answer. A nil Value is a tombstone.
+type Message struct {
+	Task  string
+	Value []byte
+}
+
+// Result is all that the pipeline has to say about one record.
+type Result struct {
+	Record  Record
+	ID      string
+	Outcome Outcome
+	// Reason explains every outcome but Scored.
+	Reason string
+	// Messages is empty for Skipped and Failed.
+	Messages []Message
+}
