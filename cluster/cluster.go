@@ -1,0 +1,79 @@
+// Package cluster is the one place that knows how to connect to Kafka and
+// which of its failures are worth retrying. kafka-go keeps connection settings
+// twice, on its Dialer and on its Transport; both are built here.
+package cluster
+
+import (
+	"context"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+)
+
+const (
+	clientID = "suasion"
+	// connectTimeout covers the dial and the first exchange.
+	connectTimeout = 5 * time.Second
+	// metadataTTL bounds how long a moved leader or an added partition goes
+	// unnoticed, because a failed request does not refresh kafka-go's cache.
+	metadataTTL = 3 * time.Second
+	// idleTimeout is short because after a broker restart every pooled
+	// connection is dead, and each costs one failed attempt to discover.
+	idleTimeout = 10 * time.Second
+)
+
+// Cluster is a pool of connections to one Kafka cluster, safe for concurrent use.
+type Cluster struct {
+	brokers    []string
+	addr       net.Addr
+	transport  *kafka.Transport
+	disconnect context.CancelFunc
+}
+
+// New takes the bootstrap addresses, as host:port. It connects to nothing yet.
+func New(brokers []string) *Cluster {
+	lifetime, disconnect := context.WithCancel(context.Background())
+	c := &Cluster{brokers: slices.Clone(brokers), addr: kafka.TCP(brokers...), disconnect: disconnect}
+	c.transport = c.newTransport(lifetime)
+	return c
+}
+
+// Close drops the pool's connections and fails the requests waiting on them.
+func (c *Cluster) Close() {
+	c.disconnect()
+	c.transport.CloseIdleConnections()
+}
+
+// Brokers returns the bootstrap addresses.
+func (c *Cluster) Brokers() []string { return slices.Clone(c.brokers) }
+
+// Client makes typed requests over the pool. It sets no time limit of its own:
+// give each call's context a deadline.
+func (c *Cluster) Client() *kafka.Client {
+	return &kafka.Client{Addr: c.addr, Transport: c.transport}
+}
+
+// RoundTrip sends one protocol request to the broker that should answer it.
+func (c *Cluster) RoundTrip(ctx context.Context, request kafka.Request) (kafka.Response, error) {
+	return c.transport.RoundTrip(ctx, c.addr, request)
+}
+
+// Dialer is for kafka-go's ConsumerGroup, which cannot use the pool. When
+// lifetime ends its connections are cut and it makes no more, which is the only
+// way to interrupt a group that is waiting to join.
+func (c *Cluster) Dialer(lifetime context.Context) *kafka.Dialer {
+	return &kafka.Dialer{ClientID: clientID, Timeout: connectTimeout, DialFunc: dialWithin(lifetime)}
+}
+
+func (c *Cluster) newTransport(lifetime context.Context) *kafka.Transport {
+	return &kafka.Transport{
+		ClientID:    clientID,
+		Context:     lifetime,
+		Dial:        dialWithin(lifetime),
+		DialTimeout: connectTimeout,
+		IdleTimeout: idleTimeout,
+		MetadataTTL: metadataTTL,
+	}
+}

@@ -1,0 +1,105 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/protocol/metadata"
+)
+
+// probe asks about topics afresh, and checks that the brokers can be reached
+// where they say they are: after the first exchange clients use no other address.
+func (c *Cluster) probe(ctx context.Context, topics []string) (*metadata.Response, error) {
+	if len(c.brokers) == 0 {
+		return nil, errors.New("no Kafka broker address was given")
+	}
+	answer, bootstrap, err := c.askAny(ctx, c.brokers, topics)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach Kafka at %w", err)
+	}
+
+	var advertised []string
+	for _, broker := range answer.Brokers {
+		advertised = append(advertised, net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port))))
+	}
+	if len(advertised) == 0 {
+		return nil, fmt.Errorf("the Kafka cluster at %s lists no brokers; is it still starting?", bootstrap)
+	}
+	if !slices.Contains(advertised, bootstrap) {
+		// One is enough: a cluster with a broker down is still usable.
+		if _, _, err := c.askAny(ctx, advertised, topics); err != nil {
+			return nil, fmt.Errorf("%s answers, but cannot be reached at the address it advertises "+
+				"(check the broker's advertised.listeners): %w", bootstrap, err)
+		}
+	}
+	return answer, nil
+}
+
+// askAny returns the first answer and its sender, or what went wrong at each address.
+func (c *Cluster) askAny(ctx context.Context, addresses, topics []string) (*metadata.Response, string, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	answers := make([]*metadata.Response, len(addresses))
+	failures := make([]error, len(addresses))
+	var asking sync.WaitGroup
+	for i, address := range addresses {
+		asking.Go(func() {
+			if answers[i], failures[i] = c.ask(ctx, address, topics); failures[i] == nil {
+				cancel()
+			}
+		})
+	}
+	asking.Wait()
+
+	if i := slices.Index(failures, nil); i >= 0 {
+		return answers[i], addresses[i], nil
+	}
+	err := failures[0]
+	for _, failure := range failures[1:] {
+		err = fmt.Errorf("%w; %w", err, failure)
+	}
+	return nil, "", err
+}
+
+// ask uses a transport of its own, because the pool answers from a cache that
+// hides an outage and shows a forbidden topic as a missing one.
+func (c *Cluster) ask(ctx context.Context, address string, topics []string) (*metadata.Response, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	transport := c.newTransport(ctx)
+	transport.MetadataTopics = topics
+	transport.MetadataTTL = connectTimeout // which is also that request's time limit
+	defer transport.CloseIdleConnections()
+
+	answer, err := transport.RoundTrip(ctx, kafka.TCP(address), &metadata.Request{TopicNames: topics})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", address, explain(err))
+	}
+	return answer.(*metadata.Response), nil
+}
+
+// explain rewords the usual connection failures to suggest their cause.
+func explain(err error) error {
+	var lookup *net.DNSError
+	switch {
+	case errors.As(err, &lookup):
+		return fmt.Errorf("cannot resolve the host name: %s", lookup.Err)
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return fmt.Errorf("%w; is a broker running there?", syscall.ECONNREFUSED)
+	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("no answer in time (the limit is %s); is it a Kafka broker, and does a firewall let it through?", connectTimeout)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return errors.New("it closed the connection without an answer; is it a Kafka broker, and does it expect TLS or SASL?")
+	}
+	return err
+}

@@ -1,0 +1,71 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+	"go.uber.org/zap"
+)
+
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 5 * time.Second
+	// reminderInterval keeps a long outage in the log without flooding it.
+	reminderInterval = 10 * time.Second
+)
+
+// IsPermanent reports whether err needs a person to mend it. An unfamiliar
+// error counts as passing, because retrying in view of the log loses nothing.
+func IsPermanent(err error) bool {
+	if _, ok := errors.AsType[*MissingTopicsError](err); ok {
+		return true
+	}
+	code, _ := errors.AsType[kafka.Error](err)
+	switch code {
+	case kafka.TopicAuthorizationFailed, kafka.GroupAuthorizationFailed, kafka.ClusterAuthorizationFailed,
+		kafka.SASLAuthenticationFailed, kafka.UnsupportedSASLMechanism, kafka.IllegalSASLState,
+		kafka.InvalidTopic, kafka.InvalidGroupId, kafka.InvalidSessionTimeout, kafka.InconsistentGroupProtocol,
+		kafka.UnsupportedVersion, kafka.UnsupportedForMessageFormat, kafka.UnsupportedCompressionType,
+		kafka.InvalidRequiredAcks, kafka.InvalidTimestamp, kafka.PolicyViolation,
+		kafka.MessageSizeTooLarge, kafka.RecordListTooLarge, kafka.InvalidRecord:
+		return true
+	}
+	return false
+}
+
+// Retry calls attempt until it succeeds, fails permanently or ctx ends, with
+// growing pauses. It logs the first failure, reminders, and the recovery.
+// The action, such as "fetching posts/3", names the work in logs and errors.
+func Retry(ctx context.Context, log *zap.Logger, action string, attempt func() error) error {
+	pause := firstPause
+	var loggedAt time.Time
+	for attempts := 1; ctx.Err() == nil; attempts++ {
+		err := attempt()
+		switch {
+		case err == nil:
+			if attempts > 1 {
+				log.Info("Kafka request succeeded after retries", zap.String("action", action), zap.Int("attempts", attempts))
+			}
+			return nil
+		case IsPermanent(err):
+			return fmt.Errorf("%s: %w", action, err)
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case time.Since(loggedAt) >= reminderInterval:
+			log.Warn("Kafka request failed; retrying", zap.String("action", action), zap.Int("attempts", attempts), zap.Error(err))
+			loggedAt = time.Now()
+		}
+
+		// Jitter keeps all partitions from returning to a broker at once.
+		select {
+		case <-time.After(pause - rand.N(pause/4)):
+		case <-ctx.Done():
+		}
+		pause = min(2*pause, longestPause)
+	}
+	return ctx.Err()
+}
