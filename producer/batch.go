@@ -1,0 +1,89 @@
+package producer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/segmentio/kafka-go"
+	"go.uber.org/zap"
+
+	"github.com/suasion/suasion/record"
+)
+
+// Publish holds two batches at most. One result may overshoot the byte limit.
+const (
+	maxBatchResults = 1024
+	maxBatchBytes   = 4 << 20
+)
+
+// batch is the results that are written and acknowledged together.
+type batch struct {
+	results []record.Result
+	bytes   int
+}
+
+func (b *batch) add(result record.Result) {
+	b.results = append(b.results, result)
+	// The input counts too: it is kept in case it must become a dead letter.
+	b.bytes += len(result.ID) + len(result.Reason) + sizeOf(result.Record.Key, result.Record.Value, result.Record.Headers)
+	for _, m := range result.Messages {
+		b.bytes += len(m.Value)
+	}
+}
+
+func (b *batch) empty() bool { return len(b.results) == 0 }
+
+func (b *batch) full() bool { return len(b.results) >= maxBatchResults || b.bytes >= maxBatchBytes }
+
+// writeBatch writes the answers and then the dead letters, so that those for
+// refused answers take their place among the others in input order.
+func (p *Producer) writeBatch(ctx context.Context, b batch) error {
+	answers := make([][]*message, len(b.results))
+	var all []*message
+	for i, result := range b.results {
+		answers[i] = p.answers(result)
+		all = append(all, answers[i]...)
+	}
+	if err := p.write(ctx, all); err != nil {
+		return err
+	}
+
+	var letters []*message
+	for i, result := range b.results {
+		if reason, dead := deathReason(result, answers[i]); dead {
+			letters = append(letters, deadLetter{topic: p.topics.Dead(), record: result.Record, reason: reason}.message())
+		}
+	}
+	if err := p.write(ctx, letters); err != nil {
+		return err
+	}
+
+	for _, letter := range letters {
+		source := letter.source
+		if letter.refusal != nil {
+			return fmt.Errorf("topic %q refuses even the smallest dead letter, for %s: %w", letter.topic, sourceID(source), letter.refusal)
+		}
+		// The source alone: a reason can quote the post.
+		p.log.Warn("record sent to the dead-letter topic",
+			zap.String("topic", source.Topic), zap.Int("partition", source.Partition), zap.Int64("offset", source.Offset))
+	}
+	return nil
+}
+
+// deathReason says whether a result needs a dead letter, once its answers are written.
+func deathReason(result record.Result, answers []*message) (reason string, dead bool) {
+	if result.Outcome == record.Failed {
+		return result.Reason, true
+	}
+	for _, answer := range answers {
+		switch {
+		case answer.refusal == nil:
+		case errors.Is(answer.refusal, kafka.InvalidRecord):
+			return fmt.Sprintf("topic %s refused the result as invalid", answer.topic), true
+		default:
+			return fmt.Sprintf("the result is too large for topic %s (%d bytes)", answer.topic, answer.size()), true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,96 @@
+package producer
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/suasion/suasion/record"
+)
+
+// Headers on dead letters. They follow the record's own headers, so where a
+// name appears twice the last one is this producer's.
+const (
+	// HeaderSourceTimestamp is the input record's time, in RFC 3339.
+	HeaderSourceTimestamp = "suasion-source-timestamp"
+	// HeaderReason says why the record failed.
+	HeaderReason = "suasion-reason"
+	// HeaderFormat is the version of the dead letter's layout.
+	HeaderFormat = "suasion-format"
+	// HeaderOmitted marks a stub, and lists the parts of the record that the
+	// broker would not take: "value" or "key,value,headers".
+	HeaderOmitted = "suasion-omitted"
+	// HeaderKeyAdded is "true" when the key is not the record's own but its
+	// source, as topic/partition/offset.
+	HeaderKeyAdded = "suasion-key-added"
+)
+
+const (
+	deadLetterFormat = "1"
+	// maxReasonBytes keeps a reason that quotes the input from making a stub too large.
+	maxReasonBytes = 1024
+
+	omitValue = "value"
+	omitAll   = "key,value,headers"
+)
+
+// deadLetter is a failed record, whole or with parts left out to make it fit.
+type deadLetter struct {
+	topic    string
+	record   record.Record
+	reason   string
+	omitted  string
+	keyAdded bool
+}
+
+func (d deadLetter) message() *message {
+	source := d.record.Source
+	m := &message{topic: d.topic, source: source, key: d.record.Key, value: d.record.Value, substitute: d.substitute}
+	if d.omitted != omitAll {
+		m.headers = append(m.headers, d.record.Headers...)
+	}
+	m.headers = append(m.headers, sourceHeaders(source)...)
+	m.headers = append(m.headers,
+		header(HeaderSourceTimestamp, source.Timestamp.UTC().Format(time.RFC3339Nano)),
+		header(HeaderReason, shorten(d.reason)),
+		header(HeaderFormat, deadLetterFormat),
+	)
+	if d.omitted != "" {
+		// A stub has a value, since without one it would read as a deletion.
+		m.value = fmt.Appendf(nil, "The broker refused the whole dead letter. Left out: %s. The record (%d bytes) is at %s.",
+			d.omitted, sizeOf(d.record.Key, d.record.Value, d.record.Headers), sourceID(source))
+		m.headers = append(m.headers, header(HeaderOmitted, d.omitted))
+	}
+	if d.keyAdded {
+		m.key = []byte(sourceID(source))
+		m.headers = append(m.headers, header(HeaderKeyAdded, "true"))
+	}
+	return m
+}
+
+// substitute gives up as little as may get past a refusal. It returns nil when
+// there is nothing left to give up.
+func (d deadLetter) substitute(refusal error) *message {
+	switch {
+	case errors.Is(refusal, kafka.InvalidRecord) && d.record.Key == nil && !d.keyAdded:
+		d.keyAdded = true // a compacted topic requires a key
+	case d.omitted == "":
+		d.omitted = omitValue
+	case d.omitted == omitValue:
+		d.omitted, d.keyAdded = omitAll, true
+	default:
+		return nil
+	}
+	return d.message()
+}
+
+func shorten(reason string) string {
+	if len(reason) <= maxReasonBytes {
+		return reason
+	}
+	const ellipsis = "..."
+	return strings.ToValidUTF8(reason[:maxReasonBytes-len(ellipsis)], "") + ellipsis
+}

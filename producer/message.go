@@ -1,0 +1,82 @@
+package producer
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/suasion/suasion/record"
+)
+
+// Headers on every message, tombstones included. Numbers are decimal text.
+const (
+	HeaderSourceTopic     = "suasion-source-topic"
+	HeaderSourcePartition = "suasion-source-partition"
+	HeaderSourceOffset    = "suasion-source-offset"
+)
+
+// message is one Kafka record to write.
+type message struct {
+	topic      string
+	source     record.Source
+	key, value []byte
+	headers    []record.Header
+
+	// substitute, if set, may offer another message when the broker refuses this one.
+	substitute func(refusal error) *message
+	// refusal is set by write if neither the message nor a substitute was accepted.
+	refusal error
+}
+
+func (p *Producer) answers(result record.Result) []*message {
+	source := result.Record.Source
+	key, headers := []byte(result.ID), sourceHeaders(source)
+	messages := make([]*message, len(result.Messages))
+	for i, m := range result.Messages {
+		messages[i] = &message{topic: p.topics.Task(m.Task), source: source, key: key, value: m.Value, headers: headers}
+	}
+	return messages
+}
+
+func sourceHeaders(source record.Source) []record.Header {
+	return []record.Header{
+		header(HeaderSourceTopic, source.Topic),
+		header(HeaderSourcePartition, strconv.Itoa(source.Partition)),
+		header(HeaderSourceOffset, strconv.FormatInt(source.Offset, 10)),
+	}
+}
+
+func header(key, value string) record.Header { return record.Header{Key: key, Value: []byte(value)} }
+
+func sourceID(source record.Source) string {
+	return fmt.Sprintf("%s/%d/%d", source.Topic, source.Partition, source.Offset)
+}
+
+// partition places a key where Java clients do. Keyless messages follow their
+// source partition, which keeps them in order.
+func (m *message) partition(partitions []int) int {
+	if m.key == nil {
+		return partitions[m.source.Partition%len(partitions)]
+	}
+	return kafka.Murmur2Balancer{}.Balance(kafka.Message{Key: m.key}, partitions...)
+}
+
+func (m *message) size() int { return sizeOf(m.key, m.value, m.headers) }
+
+func sizeOf(key, value []byte, headers []record.Header) int {
+	size := len(key) + len(value)
+	for _, h := range headers {
+		size += len(h.Key) + len(h.Value)
+	}
+	return size
+}
+
+// wire makes a record for one attempt: sending it uses up its key and value.
+func (m *message) wire() kafka.Record {
+	headers := make([]kafka.Header, len(m.headers))
+	for i, h := range m.headers {
+		headers[i] = kafka.Header(h)
+	}
+	return kafka.Record{Key: kafka.NewBytes(m.key), Value: kafka.NewBytes(m.value), Headers: headers}
+}

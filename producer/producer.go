@@ -1,0 +1,86 @@
+// Package producer publishes results to Kafka, and acknowledges a record only
+// when all in-sync replicas hold everything that was said about it.
+//
+// One batch is written at a time while the next fills, so order survives retries
+// and an outage becomes back-pressure. kafka-go's Writer is not used, because its
+// queue is unbounded and one oversized message fails all its neighbours.
+package producer
+
+import (
+	"context"
+
+	"go.uber.org/zap"
+
+	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/record"
+)
+
+// Producer writes results to the output topics. It holds nothing to close.
+type Producer struct {
+	cluster *cluster.Cluster
+	topics  Topics
+	log     *zap.Logger
+}
+
+// New returns a producer. The topics must exist: it creates none.
+func New(c *cluster.Cluster, topics Topics, log *zap.Logger) *Producer {
+	return &Producer{cluster: c, topics: topics, log: log}
+}
+
+// Publish writes results until the channel is closed, keeping their order for
+// each topic and key. It calls ack, on the caller's goroutine, for each result
+// whose messages Kafka has all acknowledged, and at once for one that has none.
+//
+// Outages are logged and retried, and meanwhile Publish stops taking results. It
+// returns nil when everything is acknowledged, ctx's error, or an error that
+// retrying cannot mend. After an error, unacknowledged results may or may not
+// have been written.
+func (p *Producer) Publish(ctx context.Context, results <-chan record.Result, ack func(record.Source)) error {
+	var filling, writing batch
+	written := make(chan error, 1)
+
+	take := func(result record.Result, open bool) {
+		switch {
+		case !open:
+			results = nil
+		case result.Outcome != record.Failed && len(result.Messages) == 0:
+			ack(result.Record.Source)
+		default:
+			filling.add(result)
+		}
+	}
+
+	for results != nil || !filling.empty() || !writing.empty() {
+		if writing.empty() && !filling.empty() {
+			for len(results) > 0 && !filling.full() {
+				result, open := <-results
+				take(result, open)
+			}
+			writing, filling = filling, batch{}
+			go func(b batch) { written <- p.writeBatch(ctx, b) }(writing)
+		}
+
+		intake, cancelled := results, ctx.Done()
+		if filling.full() {
+			intake = nil
+		}
+		if !writing.empty() {
+			cancelled = nil // the write reports it, and may yet have succeeded
+		}
+		select {
+		case result, open := <-intake:
+			take(result, open)
+		case err := <-written:
+			if err != nil {
+				return err
+			}
+			for _, result := range writing.results {
+				ack(result.Record.Source)
+			}
+			writing = batch{}
+		case <-cancelled:
+			return ctx.Err()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,15 @@
+package producer
+
+// Topics names the output topics, which share a prefix.
+type Topics struct {
+	Prefix string
+}
+
+// Task is the topic for one task's answers.
+func (t Topics) Task(name string) string { return t.Prefix + "." + name }
+
+// Dead is the topic for records that could not be processed.
+func (t Topics) Dead() string { return t.Prefix + ".dead" }
+
+// Skipped is the topic that lists posts left unjudged for their language.
+func (t Topics) Skipped() string { return t.Prefix + ".skipped" }
