@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/suasion/suasion/pipeline/extract"
+	"github.com/suasion/suasion/record"
+)
+
+const (
+	// inFlightPerWorker, in bytes of text, is enough to fill batches of every
+	// width, and little enough to finish within seconds at a stop.
+	inFlightPerWorker = 64 << 10
+	// leastWeight bounds the number of tiny records in flight.
+	leastWeight = 128
+)
+
+// flight is a record between its admission and its turn to leave.
+type flight struct {
+	weight int64
+	done   chan record.Result
+}
+
+// Stream sends one result for each record, in input order, and closes results.
+// It returns nil once records is closed and all results are taken. It takes no
+// more records while results is blocked. An error means that ctx ended or that a
+// model failed as a whole; a bad record is a Failed result.
+func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, results chan<- record.Result) error {
+	defer close(results)
+	group, ctx := errgroup.WithContext(ctx)
+	capacity := int64(p.options.Workers * inFlightPerWorker)
+	room := semaphore.NewWeighted(capacity)
+	inOrder := make(chan flight, capacity/leastWeight)
+
+	group.Go(func() error {
+		defer close(inOrder)
+		for {
+			r, open, err := receive(ctx, records)
+			if !open {
+				return err
+			}
+			post, unreadable := extract.Extract(r, p.options.Extract)
+			f := flight{min(capacity, weigh(r, post)), make(chan record.Result, 1)}
+			if err := room.Acquire(ctx, f.weight); err != nil {
+				return err
+			}
+			inOrder <- f // room holds fewer flights than the channel does
+			if unreadable != nil {
+				f.done <- failed(r, post.ID, unreadable)
+				continue
+			}
+			group.Go(func() error {
+				result, err := p.process(ctx, r, post)
+				if err == nil {
+					f.done <- result
+				}
+				return err
+			})
+		}
+	})
+
+	group.Go(func() error {
+		for f := range inOrder {
+			result, _, err := receive(ctx, f.done)
+			if err != nil {
+				return err
+			}
+			select {
+			case results <- result:
+				room.Release(f.weight)
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+// weigh estimates a record's work, and charges a little for the bytes that are only held.
+func weigh(r record.Record, post extract.Post) int64 {
+	held := len(r.Key) + len(r.Value)
+	for _, header := range r.Headers {
+		held += len(header.Key) + len(header.Value)
+	}
+	weight := len(post.Text) + held/16
+	if c := post.Clarification; c != nil {
+		weight += c.Bytes() * len(c.Fillers)
+	}
+	return int64(max(weight, leastWeight))
+}
+
+func receive[T any](ctx context.Context, from <-chan T) (value T, open bool, err error) {
+	select {
+	case value, open = <-from:
+		return value, open, nil
+	case <-ctx.Done():
+		return value, false, ctx.Err()
+	}
+}

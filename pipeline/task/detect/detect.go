@@ -1,0 +1,98 @@
+// Package detect decodes the word-level outputs of the span detector.
+package detect
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/suasion/suasion/pipeline/model/bundle"
+	"github.com/suasion/suasion/pipeline/text"
+)
+
+// Span is a detected range of words.
+type Span struct {
+	Label int
+	Words text.Range
+	Score float64
+}
+
+// Decode gives the spans that reach the head's threshold and survive
+// suppression, ordered by place and then label.
+//
+// A word's vector is objectness, the logarithms of the distances to the span's
+// start and end, and a logit for each label; or, with Detector.PerLabel, the
+// first three for each label in turn. A nil vector proposes nothing.
+func Decode(words [][]float32, head *bundle.Head) []Span {
+	var proposals []Span
+	propose := func(word, label int, score float64, distances []float32) {
+		if score >= head.Threshold {
+			proposals = append(proposals, Span{label, reach(word, distances, len(words)), score})
+		}
+	}
+	for word, vector := range words {
+		switch {
+		case vector == nil:
+		case head.Detector.PerLabel:
+			for label := range head.Labels {
+				own := vector[3*label:]
+				propose(word, label, sigmoid(own[0]), own[1:3])
+			}
+		default:
+			best := slices.Max(vector[3:])
+			propose(word, slices.Index(vector[3:], best), math.Sqrt(sigmoid(vector[0])*sigmoid(best)), vector[1:3])
+		}
+	}
+	spans := suppress(proposals, head.Detector)
+	slices.SortFunc(spans, func(a, b Span) int {
+		return cmp.Or(a.Words.Start-b.Words.Start, a.Words.End-b.Words.End, a.Label-b.Label)
+	})
+	return spans
+}
+
+// reach rounds a word's proposal to whole words. It always holds the word itself.
+func reach(word int, distances []float32, words int) text.Range {
+	start := math.Round(float64(word) - math.Exp(float64(distances[0])))
+	end := math.Round(float64(word) + math.Exp(float64(distances[1])))
+	return text.Range{Start: int(max(start, 0)), End: max(word+1, int(min(end, float64(words))))}
+}
+
+// suppress keeps, by falling score, each proposal that no kept rival overlaps
+// too much. Kept spans are filed under the blocks of words that they touch, so
+// the work stays linear in the length of the text.
+func suppress(proposals []Span, detector *bundle.Detector) []Span {
+	const blockWords = 32
+	type shelf struct{ label, block int }
+	filed := map[shelf][]text.Range{}
+
+	slices.SortStableFunc(proposals, func(a, b Span) int { return cmp.Compare(b.Score, a.Score) })
+	var kept []Span
+	for _, p := range proposals {
+		label := 0
+		if detector.PerLabel {
+			label = p.Label
+		}
+		first, last := p.Words.Start/blockWords, (p.Words.End-1)/blockWords
+		beaten := false
+		for block := first; block <= last && !beaten; block++ {
+			beaten = slices.ContainsFunc(filed[shelf{label, block}], func(rival text.Range) bool {
+				return iou(rival, p.Words) > detector.MaxIoU
+			})
+		}
+		if beaten {
+			continue
+		}
+		kept = append(kept, p)
+		for block := first; block <= last; block++ {
+			filed[shelf{label, block}] = append(filed[shelf{label, block}], p.Words)
+		}
+	}
+	return kept
+}
+
+func iou(a, b text.Range) float64 {
+	shared := a.Overlap(b)
+	return float64(shared) / float64(a.Len()+b.Len()-shared)
+}
+
+func sigmoid(logit float32) float64 { return 1 / (1 + math.Exp(-float64(logit))) }

@@ -1,0 +1,55 @@
+package task
+
+import (
+	"github.com/suasion/suasion/pipeline/ensemble"
+	"github.com/suasion/suasion/pipeline/model"
+	"github.com/suasion/suasion/pipeline/model/bundle"
+)
+
+// Plausibility grades each filler of a clarification.
+var Plausibility = &Task{
+	Name:    bundle.Plausibility,
+	Applies: func(post *Post, _ Options) bool { return len(post.Fillings) > 0 },
+	Encode: func(m *model.Model, post *Post) (*ensemble.Encoding, error) {
+		return ensemble.EncodeFillings(m, post.Fillings)
+	},
+	Answer: func(post *Post, readings Readings, _ Options) any {
+		reading := readings[bundle.Plausibility]
+		answer := PlausibilityAnswer{Fillers: make([]Grade, len(post.Fillings))}
+		for i, filling := range post.Fillings {
+			answer.Fillers[i] = grade(filling.Text, reading.Vectors[i], reading.Bundle.Tasks[bundle.Plausibility])
+		}
+		return answer
+	},
+}
+
+// PlausibilityAnswer holds a grade for each filler, in the input's order.
+type PlausibilityAnswer struct {
+	Fillers []Grade `json:"fillers"`
+}
+
+// Grade is one filler's likeliest class and its score from 1 to 5.
+type Grade struct {
+	Text          string             `json:"text"`
+	Label         string             `json:"label"`
+	Score         float64            `json:"score"`
+	Probabilities map[string]float64 `json:"probabilities"`
+}
+
+// grade reads a vector of class probabilities followed by the score.
+func grade(filler string, vector []float32, head *bundle.Head) Grade {
+	total := 0.0
+	for k, weight := range head.ClassWeights {
+		total += weight * float64(vector[k])
+	}
+	g := Grade{Text: filler, Score: published(float64(vector[len(head.Labels)])), Probabilities: map[string]float64{}}
+	best := -1.0
+	for k, label := range head.Labels {
+		probability := head.ClassWeights[k] * float64(vector[k]) / total
+		g.Probabilities[label] = published(probability)
+		if probability > best {
+			g.Label, best = label, probability
+		}
+	}
+	return g
+}

@@ -1,0 +1,81 @@
+package task
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/suasion/suasion/pipeline/ensemble"
+	"github.com/suasion/suasion/pipeline/text"
+)
+
+// MaxFillers bounds the work that one clarification can ask for.
+const MaxFillers = 64
+
+// Clarification is a sentence with a blank, its context, and fillers to grade.
+type Clarification struct {
+	Title    string   `json:"title,omitempty"`
+	Section  string   `json:"section,omitempty"`
+	Before   string   `json:"before,omitempty"`
+	Sentence string   `json:"sentence"`
+	After    string   `json:"after,omitempty"`
+	Pattern  string   `json:"pattern,omitempty"`
+	Fillers  []string `json:"fillers"`
+}
+
+// Bytes is the length of all the clarification's text. That of nil is 0.
+func (c *Clarification) Bytes() int {
+	if c == nil {
+		return 0
+	}
+	size := len(c.Title) + len(c.Section) + len(c.Before) + len(c.Sentence) + len(c.After)
+	for _, filler := range c.Fillers {
+		size += len(filler)
+	}
+	return size
+}
+
+// Post is normalised input, the same for serving, training and evaluation.
+type Post struct {
+	Text     *text.Text
+	Fillings []ensemble.Filling
+}
+
+// NewPost normalises a text and a clarification, which may be nil.
+func NewPost(original string, c *Clarification) (*Post, error) {
+	post := &Post{Text: text.Normalize(original)}
+	if c == nil {
+		return post, nil
+	}
+	var err error
+	post.Fillings, err = c.fillings()
+	return post, err
+}
+
+var blank = regexp.MustCompile(`_{3,}`)
+
+func (c *Clarification) fillings() ([]ensemble.Filling, error) {
+	halves := blank.Split(c.Sentence, -1)
+	switch {
+	case len(halves) != 2:
+		return nil, fmt.Errorf("clarification.sentence needs one blank (three or more underscores), and has %d", max(0, len(halves)-1))
+	case len(c.Fillers) == 0 || len(c.Fillers) > MaxFillers:
+		return nil, fmt.Errorf("clarification.fillers needs 1 to %d fillers, and has %d", MaxFillers, len(c.Fillers))
+	}
+	heading := text.Normalize(c.Title + "\n" + c.Section)
+	// The sentence has a line to itself, which shows the model where it starts and ends.
+	left, right := c.Before+"\n"+halves[0], halves[1]+"\n"+c.After
+
+	fillings := make([]ensemble.Filling, len(c.Fillers))
+	for i, sent := range c.Fillers {
+		filler := strings.TrimSpace(sent)
+		if len(text.Normalize(filler).Words) == 0 {
+			return nil, errors.New("clarification.fillers has an empty filler")
+		}
+		passage := text.Normalize(left + filler + right)
+		words := passage.WordsIn(text.Range{Start: len(left), End: len(left) + len(filler)})
+		fillings[i] = ensemble.Filling{Text: filler, Heading: heading, Passage: passage, Words: words}
+	}
+	return fillings, nil
+}
