@@ -1,0 +1,22 @@
+package main
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/eval"
+)
+
+func calibrateCommand() *cobra.Command {
+	return withSettings(&cobra.Command{
+		Use:   "calibrate EXAMPLES",
+		Short: "Fit thresholds to labelled examples and save them in the bundles",
+		Args:  cobra.ExactArgs(1),
+	}, func(cmd *cobra.Command, settings config.Settings, args []string) error {
+		return printTrial(cmd, settings, args[0], func(trial *eval.Trial) ([]eval.Report, error) {
+			return trial.Calibrate(filepath.Base(args[0]))
+		})
+	}, config.Models)
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/pipeline/batch"
+	"github.com/suasion/suasion/pipeline/extract"
+	"github.com/suasion/suasion/pipeline/model"
+	"github.com/suasion/suasion/pipeline/model/onnx"
+	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/pipeline/text"
+)
+
+// withSettings gives a command the flags of some scopes, and runs it with the loaded settings.
+func withSettings(cmd *cobra.Command, run func(*cobra.Command, config.Settings, []string) error, scopes ...config.Scope) *cobra.Command {
+	config.AddFlags(cmd.Flags(), scopes...)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		settings, err := config.Load(cmd.Flags(), os.Environ())
+		if err != nil {
+			return err
+		}
+		if err := settings.Locate(); err != nil {
+			return err
+		}
+		return run(cmd, settings, args)
+	}
+	return cmd
+}
+
+func openPipeline(s config.Settings) (*pipeline.Pipeline, error) {
+	if err := onnx.Load(s.ONNXRuntime); err != nil {
+		return nil, err
+	}
+	return pipeline.Open(pipeline.Options{
+		Models:  s.Models,
+		Tasks:   s.Tasks,
+		Device:  model.Device(s.Device),
+		Workers: s.Workers,
+		Batch:   batch.Policy{Tokens: s.BatchTokens, MaxWait: s.BatchWait},
+		Extract: extract.Options{IDFromKey: s.IDFromKey, MaxRecordBytes: s.MaxRecordBytes, MaxTextBytes: s.MaxTextBytes},
+		Task:    task.Options{OffsetUnit: text.Unit(s.OffsetUnit), DiscourseMinWords: s.DiscourseMinWords},
+	})
+}

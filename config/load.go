@@ -1,0 +1,151 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	envPrefix = "SUASION_"
+	fileFlag  = "config"
+)
+
+// Scope is a group of settings that a command takes as flags.
+type Scope string
+
+// The scopes.
+const (
+	Kafka  Scope = "kafka"
+	Posts  Scope = "posts"
+	Models Scope = "models"
+)
+
+// AddFlags adds --config and a flag for each setting in the scopes.
+func AddFlags(flags *pflag.FlagSet, scopes ...Scope) {
+	flags.String(fileFlag, "", "YAML file of settings")
+	defaults := Defaults()
+	defaults.bind(flags, func(scope Scope) bool { return slices.Contains(scopes, scope) })
+}
+
+// Load applies the file, then the variables, then the flags that were given.
+// flags has been through AddFlags and parsed, and environ is as from os.Environ.
+func Load(flags *pflag.FlagSet, environ []string) (Settings, error) {
+	settings := Defaults()
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	settings.bind(all, func(Scope) bool { return true })
+
+	path, _ := flags.GetString(fileFlag)
+	var faults []error
+	if path != "" {
+		if err := applyFile(all, path); err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", path, err))
+		}
+	}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if key, ours := strings.CutPrefix(name, envPrefix); ours && !fromKubernetes(key, value) {
+			if err := apply(all, strings.ToLower(key), value); err != nil {
+				faults = append(faults, fmt.Errorf("%s: %w", name, err))
+			}
+		}
+	}
+	flags.Visit(func(given *pflag.Flag) {
+		if all.Lookup(given.Name) == nil {
+			return
+		}
+		value := given.Value.String()
+		if list, ok := given.Value.(pflag.SliceValue); ok {
+			value = strings.Join(list.GetSlice(), ",")
+		}
+		faults = append(faults, apply(all, given.Name, value))
+	})
+	if err := errors.Join(faults...); err != nil {
+		return settings, err
+	}
+	return settings, settings.validate()
+}
+
+// fromKubernetes knows the variables that a Service named suasion puts in every pod.
+func fromKubernetes(key, value string) bool {
+	return strings.Contains(key, "SERVICE_") || strings.Contains(key, "PORT_") || strings.HasPrefix(value, "tcp://")
+}
+
+// bind makes each field a flag, so that a value is parsed one way wherever it comes from.
+func (s *Settings) bind(flags *pflag.FlagSet, wanted func(Scope) bool) {
+	for field, value := range reflect.ValueOf(s).Elem().Fields() {
+		if !wanted(Scope(field.Tag.Get("scope"))) {
+			continue
+		}
+		name, help := flagName(field.Tag.Get("key")), field.Tag.Get("help")
+		switch target := value.Addr().Interface().(type) {
+		case *string:
+			flags.StringVar(target, name, *target, help)
+		case *[]string:
+			flags.StringSliceVar(target, name, *target, help)
+		case *int:
+			flags.IntVar(target, name, *target, help)
+		case *bool:
+			flags.BoolVar(target, name, *target, help)
+		case *time.Duration:
+			flags.DurationVar(target, name, *target, help)
+		}
+	}
+}
+
+func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
+
+func apply(all *pflag.FlagSet, key, value string) error {
+	flag := all.Lookup(flagName(key))
+	if flag == nil {
+		var keys []string
+		all.VisitAll(func(known *pflag.Flag) { keys = append(keys, strings.ReplaceAll(known.Name, "-", "_")) })
+		return fmt.Errorf("unknown setting %q; the settings are %s", key, strings.Join(keys, ", "))
+	}
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		return list.Replace(strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' }))
+	}
+	if flag.Value.Set(strings.TrimSpace(value)) != nil {
+		kinds := map[string]string{"int": "a whole number", "bool": "true or false", "duration": "a time with its unit, such as 5ms or 20s"}
+		return fmt.Errorf("setting %s is %q: it must be %s", key, value, kinds[flag.Value.Type()])
+	}
+	return nil
+}
+
+// applyFile takes each value as it was typed, so a group named 007 or 1e3 is not read as a number.
+func applyFile(all *pflag.FlagSet, path string) (err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+
+	for decoder := yaml.NewDecoder(file); ; {
+		var entries map[string]yaml.Node
+		if err := decoder.Decode(&entries); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("not a YAML file of \"key: value\" lines: %w", err)
+		}
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			node := entries[key]
+			var one string
+			var many []string
+			if node.Decode(&one) != nil && node.Decode(&many) != nil {
+				return fmt.Errorf("line %d: %q must be a value or a list; no setting is nested", node.Line, key)
+			}
+			if err := apply(all, key, one+strings.Join(many, ",")); err != nil {
+				return fmt.Errorf("line %d: %w", node.Line, err)
+			}
+		}
+	}
+}

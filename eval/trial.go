@@ -1,0 +1,120 @@
+package eval
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/suasion/suasion/eval/example"
+	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/pipeline/model/bundle"
+	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/pipeline/text"
+)
+
+// examplesInFlight is enough to fill batches.
+const examplesInFlight = 256
+
+// Trial holds the models' readings of some examples. Readings come before any
+// threshold, so thresholds can be tried without running the models again.
+type Trial struct {
+	pipeline *pipeline.Pipeline
+	cases    []trialCase
+	digest   string
+}
+
+type trialCase struct {
+	*example.Example
+	readings task.Readings
+}
+
+// Report is one task's figures.
+type Report struct {
+	Task     string `json:"task"`
+	Model    string `json:"model"`
+	Examples int    `json:"examples"`
+	// CrossFitted says that the bundle was calibrated on these examples, so each
+	// half was scored with thresholds fitted on the other.
+	CrossFitted bool    `json:"cross_fitted"`
+	Metrics     Metrics `json:"metrics"`
+}
+
+// NewTrial reads the examples through the pipeline.
+func NewTrial(ctx context.Context, p *pipeline.Pipeline, examples []*example.Example) (*Trial, error) {
+	trial := &Trial{pipeline: p, cases: make([]trialCase, len(examples)), digest: digest(examples)}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(examplesInFlight)
+	for i, e := range examples {
+		group.Go(func() error {
+			readings, err := p.Read(ctx, e.Post, labelledFor(e, p.Tasks()))
+			if err != nil {
+				return fmt.Errorf("line %d: %w", e.Line, err)
+			}
+			trial.cases[i] = trialCase{e, readings}
+			return nil
+		})
+	}
+	return trial, group.Wait()
+}
+
+// digest identifies the examples by their words, in any order.
+func digest(examples []*example.Example) string {
+	var texts []string
+	for _, e := range examples {
+		texts = append(texts, e.Post.Text.Normal)
+		for _, filling := range e.Post.Fillings {
+			texts = append(texts, filling.Passage.Normal)
+		}
+	}
+	slices.Sort(texts)
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
+}
+
+// Reports measures each task. A bundle is never scored with thresholds that
+// were fitted on these same examples.
+func (t *Trial) Reports() []Report {
+	var reports []Report
+	for _, tk := range t.pipeline.Tasks() {
+		calibratedHere := slices.DeleteFunc(tk.WithNeeds(), func(needed *task.Task) bool {
+			quality := t.pipeline.Bundle(needed).Quality
+			return quality == nil || quality.Digest != t.digest
+		})
+		reports = append(reports, t.report(tk, calibratedHere))
+	}
+	return reports
+}
+
+// report measures a task, with the thresholds of refit fitted on one half for the other.
+func (t *Trial) report(tk *task.Task, refit []*task.Task) Report {
+	var halves [2][]trialCase
+	for i, c := range labelled(t.cases, tk) {
+		halves[i%2] = append(halves[i%2], c)
+	}
+	var answers []answered
+	for i, half := range halves {
+		restore := t.fit(refit, halves[1-i])
+		answers = append(answers, answer(tk, half)...)
+		restore()
+	}
+	return Report{
+		Task: tk.Name, Model: t.pipeline.ModelID(tk), Examples: len(answers), CrossFitted: len(refit) > 0,
+		Metrics: judges[tk.Name].measure(answers, t.head(tk).Labels),
+	}
+}
+
+func (t *Trial) head(tk *task.Task) *bundle.Head { return t.pipeline.Bundle(tk).Tasks[tk.Name] }
+
+func labelled(cases []trialCase, tk *task.Task) []trialCase {
+	return slices.DeleteFunc(slices.Clone(cases), func(c trialCase) bool { return goldLabels(c.Example, tk.Name) == nil })
+}
+
+func answer(tk *task.Task, cases []trialCase) []answered {
+	answers := make([]answered, len(cases))
+	for i, c := range cases {
+		answers[i] = answered{c.Example, tk.Answer(c.Post, c.readings, task.Options{OffsetUnit: text.CodePoint})}
+	}
+	return answers
+}
