@@ -1,0 +1,56 @@
+name: starter
+group_words: 48
+tasks:
+  techniques:
+    length_penalty: 0.5
+    labels: &techniques
+      - Appeal to authority
+      - Appeal to fear/prejudice
+      - Bandwagon
+      - Black-and-white Fallacy/Dictatorship
+      - Causal Oversimplification
+      - Doubt
+      - Exaggeration/Minimisation
+      - Flag-waving
+      - Glittering generalities (Virtue)
+      - Loaded Language
+      - Misrepresentation of Someone's Position (Straw Man)
+      - Name calling/Labeling
+      - Obfuscation, Intentional vagueness, Confusion
+      - Presenting Irrelevant Data (Red Herring)
+      - Reductio ad hitlerum
+      - Repetition
+      - Slogans
+      - Smears
+      - Thought-terminating cliché
+      - Whataboutism
+  spans:
+    labels: *techniques
+    max_iou: 0
+    loss_weight: 0.5
+members:
+  - encoder: sentence-transformers/all-MiniLM-L6-v2
+    window: 128
+    overlap: 32
+    stages:
+      - data:
+          - {file: ptc.train.jsonl}
+          - {file: memes.train.jsonl, share: 2}
+          - {file: plain.train.jsonl, share: 0.35}
+        epochs: 3
+        learning_rate: 1.0e-4
+      - data:
+          - {file: memes.train.jsonl}
+          - {file: ptc.train.jsonl, share: 0.015}
+          - {file: plain.train.jsonl, share: 0.05}
+        epochs: 5
+        learning_rate: 5.0e-5
+        batch_tokens: 512
+validation: memes.validation.jsonl
+share_files: true
+terms: For research and evaluation only. The makers of its training data do not grant commercial use.
+credits:
+  - "Memes: SemEval-2021 Task 6, by Dimitrov, Bin Ali, Shaar, Alam, Silvestri, Firooz, Nakov and Da San Martino."
+  - "News: the PTC corpus of SemEval-2020 Task 11, by Da San Martino, Yu, Barrón-Cedeño, Petrov and Nakov."
+  - "How-to sentences, presumed free of techniques: CLAIRE, by Roth, Anthonio and Sauer, from wikiHow (CC BY-NC-SA 3.0)."
+  - "Encoder: all-MiniLM-L6-v2, by the Sentence Transformers project (Apache 2.0)."

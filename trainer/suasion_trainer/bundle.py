@@ -1,0 +1,102 @@
+"""Reads and writes a bundle's files. The `suasion` program validates the manifest and writes the model card."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .errors import TrainerError
+from .network import Network
+from .recipe import Member, Recipe
+
+MANIFEST = "manifest.json"
+CONFIG_KEY = "encoder_config"
+_FORMAT = 1
+_NORMALIZER = 1
+
+
+@dataclass(frozen=True)
+class Parts:
+    """One member, in memory."""
+
+    spec: Member
+    pretrained: str
+    network: Network
+    tokenizer: bytes
+    trained: bool = False
+
+
+class StoredBundle:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            self._manifest = json.loads((folder / MANIFEST).read_bytes())
+        except ValueError as error:
+            raise TrainerError(f"{folder / MANIFEST} is damaged: {error}") from error
+        if self._manifest.get("format") != _FORMAT:
+            raise TrainerError(f"{folder} is not a bundle of format {_FORMAT}")
+
+    def member(self, number: int) -> dict[str, Any]:
+        members: list[dict[str, Any]] = self._manifest["members"]
+        if number > len(members):
+            raise TrainerError(f"{self.folder} has no member {number}")
+        return members[number - 1]
+
+    def labels(self, task: str) -> list[str] | None:
+        labels: list[str] | None = self._manifest["tasks"].get(task, {}).get("labels")
+        return labels
+
+    def read(self, name: str) -> bytes:
+        content = (self.folder / name).read_bytes()
+        if _sha256(content) != self._manifest["files"][name]:
+            raise TrainerError(f"{self.folder / name} is damaged: its SHA-256 is not the one in {MANIFEST}")
+        return content
+
+
+def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draft: bool = False) -> None:
+    """Writes an uncalibrated bundle. A draft has no graphs, which is enough for `suasion encode`."""
+    files: dict[str, str] = {}
+
+    def write(name: str, content: bytes) -> str:
+        path = folder / name
+        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
+        # A running service may have a shared file mapped into memory, so none is written in place.
+        partial = path.with_name(f".{path.name}.partial")
+        partial.write_bytes(content)
+        partial.replace(path)
+        files[name] = _sha256(content)
+        return name
+
+    def write_by_content(stem: str, suffix: str, content: bytes) -> str:
+        place = "../shared/" if recipe.share_files and not draft else ""
+        return write(f"{place}{stem}-{_sha256(content)[:8]}{suffix}", content)
+
+    entries = []
+    for number, member in enumerate(members, start=1):
+        entry = member.spec.model_dump(include={"weight", "window", "overlap"})
+        entry |= {"encoder": member.pretrained, "precision": recipe.precision}
+        entry["tokenizer"] = write_by_content("tokenizer", ".json", member.tokenizer)
+        if not draft:
+            graph = member.network.graph(recipe.precision)
+            entry["embeddings"] = write_by_content("embeddings", ".bin", graph.embedding_table())
+            metadata = {CONFIG_KEY: member.network.encoder.config.to_json_string()}
+            entry["graph"] = write(f"member-{number}.onnx", graph.finish(Path(entry["embeddings"]).name, metadata))
+        entries.append(entry)
+
+    manifest = {
+        "format": _FORMAT,
+        "normalizer": _NORMALIZER,
+        **recipe.model_dump(include={"name", "group_words", "terms", "credits"}),
+        "tasks": {name: head.manifest() for name, head in members[0].network.heads.items()},
+        "members": entries,
+        "files": files,
+        "recipe": recipe.model_dump(exclude={"terms", "credits"}, exclude_defaults=True),
+    }
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,54 @@
+"""The `suasion-train` command."""
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+import transformers
+
+from .errors import TrainerError
+from .job import Job
+from .loop import Machine
+from .recipe import read_recipe
+from .service import Service
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="suasion-train", description="Train a recipe and write its bundle.")
+    add = parser.add_argument
+    add("recipe", type=Path, help="YAML recipe")
+    add("--data", type=Path, default=Path("data"), help="folder of the example files (default: data)")
+    add("--work", type=Path, help="folder for checkpoints (default: runs/RECIPE)")
+    add("--out", type=Path, help="folder for the bundle (default: WORK/bundle)")
+    add("--restart", action="store_true", help="discard checkpoints instead of resuming from them")
+    add("--checkpoint-seconds", type=float, default=60, help="time between checkpoints (default: 60)")
+    add("--device", choices=["cpu", "cuda"], default="cpu")
+    add("--bfloat16", action="store_true", help="mixed precision: faster only on hardware that has bfloat16")
+    add("--suasion", help="path of the suasion program (default: the checkout's, or the one on PATH)")
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    args = _parse(argv)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger(__package__).setLevel(logging.INFO)
+    # Its loading report lists the pooler and the dropped layers as if they were faults.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    work = args.work or Path("runs") / args.recipe.stem
+    try:
+        if args.device == "cuda" and not torch.cuda.is_available():
+            raise TrainerError("--device cuda was given, and PyTorch finds no GPU")
+        machine = Machine(args.device, args.bfloat16, args.checkpoint_seconds)
+        service = Service.find(args.suasion)
+        job = Job(read_recipe(args.recipe), args.data, args.out or work / "bundle", work, service, machine, args.restart)
+        for report in job.run():
+            print(json.dumps(report))
+    except (TrainerError, OSError) as error:
+        sys.exit(f"suasion-train: {error}")
+    except KeyboardInterrupt:
+        sys.exit("suasion-train: interrupted; the same command resumes from the last checkpoint")
