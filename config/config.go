@@ -12,13 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
 )
-
-// maxDrainTimeout leaves time for the last commit inside the group's 30 s session timeout.
-const maxDrainTimeout = 25 * time.Second
 
 // Settings is every setting. A field's key is its name in the YAML file; its
 // variable is SUASION_ and the key in capitals, and its flag is the key with hyphens.
@@ -51,7 +49,7 @@ func Defaults() Settings {
 		Topic:             "posts",
 		Group:             "suasion",
 		OutputPrefix:      "suasion",
-		DrainTimeout:      20 * time.Second,
+		DrainTimeout:      consumer.DefaultDrainTimeout,
 		OffsetUnit:        string(text.CodePoint),
 		DiscourseMinWords: 100,
 		MaxRecordBytes:    2 << 20,
@@ -82,7 +80,7 @@ func (s *Settings) validate() error {
 	suffix, prefixed := strings.CutPrefix(s.Topic, s.OutputPrefix+".")
 	require(!prefixed || suffix != "dead" && task.Named(suffix) == nil, "topic", s.Topic, "none of the output topics, or results would be read as posts")
 	require(s.Group != "", "group", s.Group, "a name")
-	require(s.DrainTimeout > 0 && s.DrainTimeout <= maxDrainTimeout, "drain_timeout", s.DrainTimeout, "above 0s and at most "+maxDrainTimeout.String())
+	require(s.DrainTimeout > 0 && s.DrainTimeout <= consumer.MaxDrainTimeout, "drain_timeout", s.DrainTimeout, "above 0s and at most "+consumer.MaxDrainTimeout.String())
 
 	require(slices.Contains(text.Units, text.Unit(s.OffsetUnit)), "offset_unit", s.OffsetUnit, "codepoint, utf16 or byte")
 	require(s.DiscourseMinWords >= 0, "discourse_min_words", s.DiscourseMinWords, "0 or more")

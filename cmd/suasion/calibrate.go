@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -11,10 +12,13 @@ import (
 
 func calibrateCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
-		Use:   "calibrate EXAMPLES",
+		Use:   "calibrate --models DIR EXAMPLES",
 		Short: "Fit thresholds to labelled examples and save them in the bundles",
 		Args:  cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, settings config.Settings, args []string) error {
+		if !cmd.Flags().Changed("models") {
+			return errors.New("calibrate rewrites bundles, so name them with --models")
+		}
 		return printTrial(cmd, settings, args[0], func(trial *eval.Trial) ([]eval.Report, error) {
 			return trial.Calibrate(filepath.Base(args[0]))
 		})

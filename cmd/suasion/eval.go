@@ -10,6 +10,7 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/eval"
+	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/task"
 )
@@ -26,7 +27,7 @@ func evalCommand() *cobra.Command {
 
 // printTrial runs the examples through the models that they are labelled for,
 // and prints what conclude makes of that, one task a line.
-func printTrial(cmd *cobra.Command, settings config.Settings, path string, conclude func(*eval.Trial) ([]eval.Report, error)) (err error) {
+func printTrial(cmd *cobra.Command, settings config.Settings, path string, conclude func(*eval.Trial) ([]eval.Report, error)) error {
 	set, err := bundle.OpenSet(settings.Models)
 	if err != nil {
 		return err
@@ -41,19 +42,15 @@ func printTrial(cmd *cobra.Command, settings config.Settings, path string, concl
 		return err
 	}
 	settings.Tasks = task.Names(tasks)
-	p, err := openPipeline(settings)
-	if err != nil {
+	return withPipeline(settings, func(p *pipeline.Pipeline) error {
+		trial, err := eval.NewTrial(cmd.Context(), p, examples)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		reports, err := conclude(trial)
+		for _, report := range reports {
+			err = errors.Join(err, printJSON(cmd.OutOrStdout(), report))
+		}
 		return err
-	}
-	defer func() { err = errors.Join(err, p.Close()) }()
-
-	trial, err := eval.NewTrial(cmd.Context(), p, examples)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	reports, err := conclude(trial)
-	for _, report := range reports {
-		err = errors.Join(err, printJSON(cmd.OutOrStdout(), report))
-	}
-	return err
+	})
 }

@@ -30,7 +30,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		scoreCommand(),
+		runCommand(), scoreCommand(), demoCommand(), brokerCommand(),
 		importCommand(), encodeCommand(), evalCommand(), calibrateCommand(),
 	)
 	return root

@@ -34,23 +34,23 @@ func score(cmd *cobra.Command, settings config.Settings, args []string) (err err
 		input = file
 	}
 	settings.IDFromKey = false // a line has no key
-	p, err := openPipeline(settings)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, p.Close()) }()
+	return withPipeline(settings, func(p *pipeline.Pipeline) error {
+		return scoreLines(cmd.Context(), p, input, settings.MaxRecordBytes, cmd.OutOrStdout())
+	})
+}
 
-	ctx, cancel := context.WithCancel(cmd.Context())
+func scoreLines(ctx context.Context, p *pipeline.Pipeline, input io.Reader, limit int, out io.Writer) error {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	records, results := make(chan record.Record), make(chan record.Result)
 	read, streamed := make(chan error, 1), make(chan error, 1)
 	go func() {
-		read <- readRecords(ctx, input, settings.MaxRecordBytes, records)
+		read <- readRecords(ctx, input, limit, records)
 		close(records)
 	}()
 	go func() { streamed <- p.Stream(ctx, records, results) }()
 
-	failures, err := printResults(cmd.OutOrStdout(), results)
+	failures, err := printResults(out, results)
 	if err != nil {
 		cancel()
 		<-streamed

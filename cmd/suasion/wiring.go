@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -31,11 +32,12 @@ func withSettings(cmd *cobra.Command, run func(*cobra.Command, config.Settings, 
 	return cmd
 }
 
-func openPipeline(s config.Settings) (*pipeline.Pipeline, error) {
+// withPipeline loads the models for the duration of use.
+func withPipeline(s config.Settings, use func(*pipeline.Pipeline) error) error {
 	if err := onnx.Load(s.ONNXRuntime); err != nil {
-		return nil, err
+		return err
 	}
-	return pipeline.Open(pipeline.Options{
+	p, err := pipeline.Open(pipeline.Options{
 		Models:  s.Models,
 		Tasks:   s.Tasks,
 		Device:  model.Device(s.Device),
@@ -44,4 +46,8 @@ func openPipeline(s config.Settings) (*pipeline.Pipeline, error) {
 		Extract: extract.Options{IDFromKey: s.IDFromKey, MaxRecordBytes: s.MaxRecordBytes, MaxTextBytes: s.MaxTextBytes},
 		Task:    task.Options{OffsetUnit: text.Unit(s.OffsetUnit), DiscourseMinWords: s.DiscourseMinWords},
 	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(p), p.Close())
 }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+
+	"github.com/suasion/suasion/broker"
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/producer"
+	"github.com/suasion/suasion/service"
+)
+
+func brokerCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "broker",
+		Short: "Run an embedded Kafka broker on loopback, for trials only",
+		Args:  cobra.NoArgs,
+	}
+	options := broker.Options{Topics: defaultTopics()}
+	cmd.Flags().IntVar(&options.Port, "port", 9092, "port to listen on; 0 picks a free one")
+	cmd.Flags().StringVar(&options.DataDir, "data", "", "folder that keeps records across restarts (default: memory only)")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		b, err := broker.Start(options)
+		if err != nil {
+			return err
+		}
+		defer b.Close()
+		newLogger(cmd.ErrOrStderr(), zap.InfoLevel).Info("broker is listening", zap.String("address", b.Addr()), zap.Strings("topics", options.Topics))
+		<-cmd.Context().Done()
+		return nil
+	}
+	return cmd
+}
+
+func defaultTopics() []string {
+	defaults := config.Defaults()
+	topics := []string{defaults.Topic}
+	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + ".replay"} {
+		topics = append(topics, service.OutputTopics(prefix, task.All)...)
+		topics = append(topics, producer.Topics{Prefix: prefix}.Skipped())
+	}
+	return topics
+}

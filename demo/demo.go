@@ -1,0 +1,128 @@
+// Package demo runs the main job on sample records and an embedded broker, and
+// shows what reached the output topics.
+package demo
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"io"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/suasion/suasion/broker"
+	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/service"
+)
+
+//go:embed samples.jsonl
+var sampleFile []byte
+
+const pollInterval = 50 * time.Millisecond
+
+// Run writes its report to out, with terminal colours if asked.
+func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, log *zap.Logger, out io.Writer, colour bool) error {
+	outputs := service.OutputTopics(settings.OutputPrefix, p.Tasks())
+	// With one partition, a sample's offset is its place in the file.
+	b, err := broker.Start(broker.Options{Topics: append([]string{settings.Topic}, outputs...), Partitions: 1})
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	settings.Brokers, settings.IDFromKey = []string{b.Addr()}, false
+	c := cluster.New(settings.Brokers)
+	defer c.Close()
+
+	samples := bytes.Split(bytes.TrimSpace(sampleFile), []byte("\n"))
+	if err := send(ctx, c, settings.Topic, samples); err != nil {
+		return err
+	}
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	group, serving := errgroup.WithContext(serving)
+	group.Go(func() error { return service.Run(serving, settings, p, log) })
+	group.Go(func() error {
+		defer stop()
+		return awaitCommit(serving, c, settings, int64(len(samples)))
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	published, err := readAll(ctx, c, outputs, log)
+	if err != nil {
+		return err
+	}
+	report, err := render(settings.Topic, samples, outputs, published, colour)
+	if err == nil {
+		_, err = io.WriteString(out, report)
+	}
+	return err
+}
+
+func send(ctx context.Context, c *cluster.Cluster, topic string, values [][]byte) error {
+	records := make([]kafka.Record, len(values))
+	for i, value := range values {
+		records[i].Value = kafka.NewBytes(value)
+	}
+	answer, err := c.Client().Produce(ctx, &kafka.ProduceRequest{Topic: topic, RequiredAcks: kafka.RequireAll, Records: kafka.NewRecordReader(records...)})
+	if err != nil {
+		return err
+	}
+	return answer.Error
+}
+
+// awaitCommit relies on the first promise: a committed record's messages are all in their topics.
+func awaitCommit(ctx context.Context, c *cluster.Cluster, settings config.Settings, offset int64) error {
+	request := &kafka.OffsetFetchRequest{GroupID: settings.Group, Topics: map[string][]int{settings.Topic: {0}}}
+	for {
+		answer, err := c.Client().OffsetFetch(ctx, request)
+		if err != nil {
+			return err
+		}
+		if partitions := answer.Topics[settings.Topic]; len(partitions) > 0 && partitions[0].CommittedOffset == offset {
+			return nil
+		}
+		time.Sleep(pollInterval)
+	}
+}
+
+// readAll gives what the topics hold now, by topic.
+func readAll(ctx context.Context, c *cluster.Cluster, topics []string, log *zap.Logger) (map[string][]record.Record, error) {
+	request := &kafka.ListOffsetsRequest{Topics: map[string][]kafka.OffsetRequest{}}
+	for _, topic := range topics {
+		request.Topics[topic] = []kafka.OffsetRequest{kafka.LastOffsetOf(0)}
+	}
+	ends, err := c.Client().ListOffsets(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	var unread int64
+	for _, partitions := range ends.Topics {
+		unread += partitions[0].LastOffset
+	}
+
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	published := map[string][]record.Record{}
+	collect := func(_ context.Context, records <-chan record.Record, _ func(record.Source)) error {
+		for r := range records {
+			published[r.Source.Topic] = append(published[r.Source.Topic], r)
+			if unread--; unread == 0 {
+				stop()
+			}
+		}
+		return nil
+	}
+	if err := consumer.Run(reading, c, consumer.Config{Topics: topics, Group: "demo-reader"}, log, collect); err != nil {
+		return nil, err
+	}
+	return published, ctx.Err()
+}
