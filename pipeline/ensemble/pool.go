@@ -1,6 +1,8 @@
 package ensemble
 
 import (
+	"slices"
+
 	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/model/bundle"
 )
@@ -95,7 +97,7 @@ func (m mean) finish() [][]float32 {
 		if weight == 0 {
 			continue
 		}
-		vectors[place] = m.sums[place*m.channels : (place+1)*m.channels]
+		vectors[place] = slices.Clip(m.sums[place*m.channels : (place+1)*m.channels])
 		for c := range vectors[place] {
 			vectors[place][c] /= weight
 		}

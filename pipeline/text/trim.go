@@ -11,9 +11,10 @@ var brackets = [][2]string{{`"`, `"`}, {"“", "”"}, {"(", ")"}, {"[", "]"}}
 // ends, but for a quote or bracket whose partner stays inside. A range of
 // nothing but punctuation is returned as it is.
 func TrimPunctuation(s string, r Range) Range {
-	left := strings.TrimLeft(s[r.Start:r.End], edgePunctuation)
-	core := strings.TrimRight(left, edgePunctuation)
-	if core == "" || core != strings.TrimSpace(core) {
+	isEdge := func(c rune) bool { return isSpace(c) || strings.ContainsRune(edgePunctuation, c) }
+	left := strings.TrimLeftFunc(s[r.Start:r.End], isEdge)
+	core := strings.TrimRightFunc(left, isEdge)
+	if core == "" {
 		return r
 	}
 	start := r.End - len(left)

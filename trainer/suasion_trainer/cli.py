@@ -45,7 +45,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             raise TrainerError("--device cuda was given, and PyTorch finds no GPU")
         machine = Machine(args.device, args.bfloat16, args.checkpoint_seconds)
         service = Service.find(args.suasion)
-        job = Job(read_recipe(args.recipe), args.data, args.out or work / "bundle", work, service, machine, args.restart)
+        job = Job(
+            read_recipe(args.recipe), args.data, args.out or work / "bundle", work, service, machine, args.restart
+        )
         for report in job.run():
             print(json.dumps(report))
     except (TrainerError, OSError) as error:

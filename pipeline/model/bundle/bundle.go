@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -63,26 +64,9 @@ func (b *Bundle) rehash() error {
 // OpenSet finds the bundle for each task in dir, which is either one bundle or
 // a folder of them.
 func OpenSet(dir string) (map[string]*Bundle, error) {
-	entries, err := os.ReadDir(dir)
+	folders, err := bundleFolders(dir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the models folder: %w", err)
-	}
-	var folders []string
-	for _, entry := range entries {
-		if entry.Name() == manifestName {
-			folders = []string{dir}
-			break
-		}
-		if strings.HasPrefix(entry.Name(), ".") {
-			continue // the trainer's unfinished work, or a Kubernetes volume's own folders
-		}
-		folder := filepath.Join(dir, entry.Name())
-		if _, err := os.Stat(filepath.Join(folder, manifestName)); err == nil || errors.Is(err, fs.ErrPermission) {
-			folders = append(folders, folder)
-		}
-	}
-	if len(folders) == 0 {
-		return nil, fmt.Errorf("no bundle in %s: neither it nor a folder in it has a %s", dir, manifestName)
+		return nil, err
 	}
 	set := map[string]*Bundle{}
 	for _, folder := range folders {
@@ -98,6 +82,40 @@ func OpenSet(dir string) (map[string]*Bundle, error) {
 		}
 	}
 	return set, nil
+}
+
+func bundleFolders(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the models folder: %w", err)
+	}
+	if holds(entries, manifestName) {
+		return []string{dir}, nil
+	}
+	var folders []string
+	for _, entry := range entries {
+		folder := filepath.Join(dir, entry.Name())
+		// Hidden folders are the trainer's unfinished work, or a Kubernetes volume's own.
+		if info, err := os.Stat(folder); err == nil && !info.IsDir() || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "lost+found" {
+			continue
+		}
+		switch inside, err := os.ReadDir(folder); {
+		case err != nil:
+			return nil, fmt.Errorf("cannot read the models folder: %w", err)
+		case holds(inside, manifestName):
+			folders = append(folders, folder)
+		case holds(inside, ".onnx"): // or its task would go unserved without a word
+			return nil, fmt.Errorf("bundle %s has a graph but no %s", folder, manifestName)
+		}
+	}
+	if len(folders) == 0 {
+		return nil, fmt.Errorf("no bundle in %s: neither it nor a folder in it has a %s", dir, manifestName)
+	}
+	return folders, nil
+}
+
+func holds(entries []fs.DirEntry, suffix string) bool {
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), suffix) })
 }
 
 // Path locates a file that the manifest names.

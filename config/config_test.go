@@ -1,0 +1,113 @@
+package config_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/pflag"
+
+	"github.com/suasion/suasion/config"
+)
+
+type sources struct {
+	file    string
+	environ []string
+	args    []string
+}
+
+func (s sources) load(t *testing.T) (config.Settings, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "suasion.yaml")
+	if err := os.WriteFile(path, []byte(s.file), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	config.AddFlags(flags, config.Kafka, config.Models)
+	if err := flags.Parse(append([]string{"--config", path}, s.args...)); err != nil {
+		t.Fatal(err)
+	}
+	return config.Load(flags, s.environ)
+}
+
+func expect(t *testing.T, s sources, change func(*config.Settings)) {
+	t.Helper()
+	want := config.Defaults()
+	change(&want)
+	got, err := s.load(t)
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%+v: %v %s", s, err, diff)
+	}
+}
+
+func TestFlagsBeatVariablesAndVariablesBeatTheFile(t *testing.T) {
+	expect(t, sources{
+		file:    "topic: file\ngroup: file\noutput_prefix: file\nbrokers: [a:1, b:2]\ntasks: spans\nbatch_wait: 7ms\noffset_unit: utf16\n",
+		environ: []string{"SUASION_GROUP=variable", "SUASION_OUTPUT_PREFIX=variable", "SUASION_TASKS=spans, discourse", "HOME=/"},
+		args:    []string{"--output-prefix", "flag", "--brokers", "c:3,d:4", "--id-from-key"},
+	}, func(s *config.Settings) {
+		s.Topic, s.Group, s.OutputPrefix = "file", "variable", "flag"
+		s.Brokers, s.Tasks = []string{"c:3", "d:4"}, []string{"spans", "discourse"}
+		s.BatchWait, s.OffsetUnit, s.IDFromKey = 7*time.Millisecond, "utf16", true
+	})
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for _, file := range []string{
+		"group: 007\n",
+		"\ufeff# settings\r\n\r\ngroup: '007'\r\n",
+		"\xff\xfeg\x00r\x00o\x00u\x00p\x00:\x00 \x000\x000\x007\x00",
+		"---\ngroup: 007\n---\n",
+	} {
+		expect(t, sources{file: file}, func(s *config.Settings) { s.Group = "007" })
+	}
+}
+
+func TestKubernetesServiceVariablesAreNotSettings(t *testing.T) {
+	expect(t, sources{environ: []string{
+		"SUASION_SERVICE_HOST=127.0.0.1", "SUASION_PORT=tcp://127.0.0.1:80", "SUASION_METRICS_PORT_80_TCP_PROTO=tcp",
+	}}, func(*config.Settings) {})
+}
+
+func TestAWrongSettingIsNamed(t *testing.T) {
+	for want, s := range map[string]sources{
+		`suasion.yaml: line 2: unknown setting "topik"`:    {file: "group: g\ntopik: posts\n"},
+		`SUASION_TOPIK: unknown setting "topik"`:           {environ: []string{"SUASION_TOPIK=posts"}},
+		`"kafka" must be a value or a list`:                {file: "kafka:\n  topic: posts\n"},
+		`"topic" already defined`:                          {file: "topic: a\ntopic: b\n"},
+		`not a YAML file`:                                  {file: "topic = posts\n"},
+		`batch_wait is "5": it must be a time with`:        {file: "batch_wait: 5\n"},
+		`workers is "many": it must be a whole number`:     {environ: []string{"SUASION_WORKERS=many"}},
+		`workers is "0"`:                                   {args: []string{"--workers", "0"}},
+		`device is "gpu": it must be cpu or cuda`:          {args: []string{"--device", "gpu"}},
+		`tasks is "span": it must be among techniques,`:    {args: []string{"--tasks", "span"}},
+		`brokers is "kafka": it must be host:port`:         {args: []string{"--brokers", "kafka"}},
+		`brokers is "PLAINTEXT://kafka:9092"`:              {args: []string{"--brokers", "PLAINTEXT://kafka:9092"}},
+		`topic is "a,b"`:                                   {args: []string{"--topic", "a,b"}},
+		`"suasion.dead": it must be none of the output`:    {args: []string{"--topic", "suasion.dead"}},
+		`drain_timeout is "1m0s": it must be above 0s and`: {args: []string{"--drain-timeout", "1m"}},
+		`offset_unit is "chars"`:                           {file: "offset_unit: chars"},
+		`nowhere.yaml: no such file`:                       {args: []string{"--config", "nowhere.yaml"}},
+	} {
+		if _, err := s.load(t); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestEverySettingIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	config.AddFlags(flags, config.Kafka, config.Posts, config.Models)
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if key := strings.ReplaceAll(flag.Name, "-", "_"); key != "config" && !strings.Contains(string(page), "| `"+key+"` |") {
+			t.Errorf("docs/settings.md has no row for %s", key)
+		}
+	})
+}

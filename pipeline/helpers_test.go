@@ -1,0 +1,128 @@
+package pipeline_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/suasion/suasion/internal/modeltest"
+	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/pipeline/batch"
+	"github.com/suasion/suasion/pipeline/extract"
+	"github.com/suasion/suasion/pipeline/model"
+	"github.com/suasion/suasion/pipeline/model/onnx"
+	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/pipeline/text"
+	"github.com/suasion/suasion/record"
+)
+
+func TestMain(m *testing.M) {
+	if err := onnx.Load(modeltest.Runtime()); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m)
+}
+
+const (
+	loaded   = "Only a traitor would listen to these corrupt, disgusting clowns!"
+	harmless = "The library opens at nine on Saturdays. "
+)
+
+func options(tasks ...string) pipeline.Options {
+	return pipeline.Options{
+		Models: modeltest.Starter(), Tasks: tasks, Device: model.CPU, Workers: 2,
+		Batch:   batch.Policy{Tokens: 256, MaxWait: time.Millisecond},
+		Extract: extract.Options{MaxRecordBytes: 1 << 20, MaxTextBytes: 1 << 18},
+		Task:    task.Options{OffsetUnit: text.CodePoint, DiscourseMinWords: 100},
+	}
+}
+
+func open(t *testing.T, o pipeline.Options) *pipeline.Pipeline {
+	t.Helper()
+	p, err := pipeline.Open(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := p.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return p
+}
+
+func post(s string) []byte {
+	value, _ := json.Marshal(map[string]string{"text": s})
+	return value
+}
+
+func numbered(offset int, value []byte) record.Record {
+	return record.Record{Source: record.Source{Topic: "posts", Offset: int64(offset)}, Key: []byte("key"), Value: value}
+}
+
+func stream(t *testing.T, p *pipeline.Pipeline, values ...[]byte) []record.Result {
+	t.Helper()
+	records, results := make(chan record.Record, len(values)), make(chan record.Result, len(values))
+	for offset, value := range values {
+		records <- numbered(offset, value)
+	}
+	close(records)
+	if err := p.Stream(t.Context(), records, results); err != nil {
+		t.Fatal(err)
+	}
+	var all []record.Result
+	for result := range results {
+		all = append(all, result)
+	}
+	if len(all) != len(values) {
+		t.Fatalf("%d records gave %d results", len(values), len(all))
+	}
+	return all
+}
+
+// answers holds what the messages of one result say between them.
+type answers struct {
+	task.TechniquesAnswer
+	task.SpansAnswer
+	task.PlausibilityAnswer
+}
+
+func decode(t *testing.T, result record.Result) (a answers) {
+	t.Helper()
+	for _, message := range result.Messages {
+		if err := json.Unmarshal(message.Value, &a); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return a
+}
+
+// mixedRecords has posts of many lengths, with an essay and some clarifications among them.
+func mixedRecords(count int) [][]byte {
+	rng := rand.New(rand.NewPCG(1, 2))
+	vocabulary := strings.Fields(loaded + " " + harmless + "We must save our great nation before it is too late.")
+	words := func(n int) string {
+		picked := make([]string, n)
+		for i := range picked {
+			picked[i] = vocabulary[rng.IntN(len(vocabulary))]
+		}
+		return strings.Join(picked, " ")
+	}
+	values := make([][]byte, count)
+	for i := range values {
+		switch {
+		case i == 1:
+			values[i] = post(words(450))
+		case i%10 == 5:
+			values[i] = fmt.Appendf(nil, `{"clarification": {"sentence": "%s ______.", "fillers": [%q, %q]}}`, words(6), words(1), words(2))
+		default:
+			values[i] = post(words(1 + rng.IntN(25)))
+		}
+	}
+	return values
+}

@@ -1,0 +1,184 @@
+package pipeline_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/pipeline/batch"
+	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/record"
+)
+
+func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {
+	values := mixedRecords(60)
+	o := options()
+	o.Batch = batch.Policy{Tokens: 1}
+	alone := stream(t, open(t, o), values...)
+
+	for _, tokens := range []int{64, 4096} {
+		o.Batch = batch.Policy{Tokens: tokens, MaxWait: 100 * time.Millisecond}
+		for offset, result := range stream(t, open(t, o), values...) {
+			if result.Record.Source.Offset != int64(offset) || result.Outcome != record.Scored {
+				t.Fatalf("result %d is for offset %d, and %s", offset, result.Record.Source.Offset, result.Outcome)
+			}
+			// One step of the published rounding is the most that the promise allows.
+			near := cmp.Comparer(func(a, b float64) bool { return max(a-b, b-a) < 1.01e-4 })
+			if diff := cmp.Diff(decode(t, alone[offset]), decode(t, result), near); diff != "" {
+				t.Errorf("offset %d in batches of %d tokens: %s", offset, tokens, diff)
+			}
+		}
+	}
+}
+
+func TestOutcomesAndTheirMessages(t *testing.T) {
+	cases := []struct {
+		value []byte
+		want  string
+	}{
+		{post(harmless), "scored: techniques spans"},
+		{post(strings.Repeat("word ", 99)), "scored: techniques spans"},
+		{post(strings.Repeat("word ", 100)), "scored: techniques spans discourse"},
+		{[]byte(`{"clarification": {"sentence": "Dry ___.", "fillers": ["it"]}}`), "scored: plausibility"},
+		{[]byte(`{"text": "Hi", "clarification": {"sentence": "Dry ___.", "fillers": ["it"]}}`), "scored: techniques spans plausibility"},
+		{[]byte(`{"text": "Hi", "previous_text": "Hi"}`), "scored: techniques spans -discourse -plausibility"},
+		{[]byte(`{"text": "", "previous_text": "Hi"}`), "deleted: -techniques -spans -discourse -plausibility"},
+		{nil, "deleted: -techniques -spans -discourse -plausibility"},
+		{post(" \u200b\n"), "skipped:"},
+		{[]byte(`{"text": `), "failed:"},
+		{[]byte(`{"clarification": {"sentence": "No blank.", "fillers": ["it"]}}`), "failed:"},
+		{fmt.Appendf(nil, `{"clarification": {"sentence": "___", "fillers": [%q]}}`, strings.Repeat("far too long ", 200)), "failed:"},
+		{post("\ue000"), "scored: techniques spans"}, // the tokenizer drops this character
+	}
+	var values [][]byte
+	for _, c := range cases {
+		values = append(values, c.value)
+	}
+	for i, result := range stream(t, open(t, options()), values...) {
+		got := string(result.Outcome) + ":"
+		for _, message := range result.Messages {
+			got += map[bool]string{false: " ", true: " -"}[message.Value == nil] + message.Task
+		}
+		if got != cases[i].want || (result.Reason == "") != (result.Outcome == record.Scored) {
+			t.Errorf("%.60s: got %q (%s), want %q", cases[i].value, got, result.Reason, cases[i].want)
+		}
+	}
+}
+
+func TestMessagesHaveTheDocumentedFields(t *testing.T) {
+	result := stream(t, open(t, options()), fmt.Appendf(nil, `{"id": 7, "text": %q}`, harmless))[0]
+	for i, own := range [][]string{{"labels", "scores"}, {"offset_unit", "spans"}} {
+		message := result.Messages[i]
+		start := `^\{"schema":1,"id":"7","outcome":"scored","task":"` + message.Task + `","model":"starter@[0-9a-f]{8}",` +
+			`"source":\{"topic":"posts","partition":0,"offset":0,"timestamp":"[^"]+Z"\},`
+		var fields map[string]any
+		if err := json.Unmarshal(message.Value, &fields); err != nil || !regexp.MustCompile(start).Match(message.Value) {
+			t.Fatalf("got %s (%v)", message.Value, err)
+		}
+		if len(fields) != 8 || fields[own[0]] == nil || fields[own[1]] == nil {
+			t.Errorf("%s has the fields %v", message.Task, slices.Sorted(maps.Keys(fields)))
+		}
+	}
+	if scores := decode(t, result).Scores; len(scores) != 20 {
+		t.Errorf("%d labels have a score", len(scores))
+	}
+}
+
+func TestTheStartersTellLoadedFromHarmless(t *testing.T) {
+	clarification := []byte(`{"clarification": {"sentence": "Wash your ______ with soap and warm water.", "fillers": ["hands", "opinion"]}}`)
+	results := stream(t, open(t, options()), post(loaded), post(harmless), clarification)
+	if got := decode(t, results[0]); !slices.Contains(got.Labels, "Name calling/Labeling") || len(got.Spans) == 0 {
+		t.Errorf("the loaded text got %v and %v", got.Labels, got.Spans)
+	}
+	if got := decode(t, results[1]); len(got.Labels)+len(got.Spans) > 0 {
+		t.Errorf("the harmless text got %v and %v", got.Labels, got.Spans)
+	}
+	if got := decode(t, results[2]).Fillers; got[0].Text != "hands" || got[0].Score <= got[1].Score {
+		t.Errorf("the fillers got %+v", got)
+	}
+}
+
+func TestDisguisedTextScoresAsPlainText(t *testing.T) {
+	disguised := strings.NewReplacer("traitor", "tr\u0430\u200bit\x00or", "clowns", "𝐜𝐥𝐨𝐰𝐧𝐬", " ", "\u00a0").Replace(loaded)
+	results := stream(t, open(t, options("techniques", "spans")), post(loaded), post(disguised))
+	plain, got := decode(t, results[0]), decode(t, results[1])
+	if diff := cmp.Diff(plain.Scores, got.Scores); diff != "" || len(got.Spans) != len(plain.Spans) {
+		t.Errorf("spans %v and %v; %s", plain.Spans, got.Spans, diff)
+	}
+	for _, span := range got.Spans {
+		if at := string([]rune(disguised)[span.Start:span.End]); at != span.Text {
+			t.Errorf("%+v points at %q", span, at)
+		}
+	}
+}
+
+func TestTheEndOfALongTextIsRead(t *testing.T) {
+	p := open(t, options("techniques", "spans"))
+	for name, filler := range map[string]string{"sentences": harmless, "one endless sentence": strings.ReplaceAll(harmless, ".", "")} {
+		padding := strings.Repeat(filler, 60)
+		results := stream(t, p, post(padding+loaded), post(padding))
+		with, without := decode(t, results[0]), decode(t, results[1])
+		const label = "Name calling/Labeling"
+		if with.Scores[label] <= 2*without.Scores[label] {
+			t.Errorf("%s: %v with the loaded ending, and %v without", name, with.Scores[label], without.Scores[label])
+		}
+		if name == "sentences" && !slices.ContainsFunc(with.Spans, func(s task.Span) bool { return s.Start >= len(padding) }) {
+			t.Errorf("no span in the last sentence: %v", with.Spans)
+		}
+	}
+}
+
+func TestBlockedOutputStopsTheIntake(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := open(t, options("techniques"))
+		ctx, cancel := context.WithCancel(t.Context())
+		const backlog = 5000
+		records, stopped := make(chan record.Record, backlog), make(chan error)
+		for offset := range backlog {
+			records <- numbered(offset, post(""))
+		}
+		go func() { stopped <- p.Stream(ctx, records, make(chan record.Result)) }()
+		synctest.Wait()
+		if taken := backlog - len(records); taken < 100 || taken > 1025 {
+			t.Errorf("%d records were taken", taken)
+		}
+		cancel()
+		if err := <-stopped; !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestACancelledStreamLeavesThePipelineUsable(t *testing.T) {
+	p := open(t, options("techniques"))
+	ctx, cancel := context.WithCancel(t.Context())
+	records, results := make(chan record.Record, 200), make(chan record.Result)
+	for offset := range cap(records) {
+		records <- numbered(offset, post(loaded))
+	}
+	go func() { <-results; cancel() }()
+	if err := p.Stream(ctx, records, results); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	if result := stream(t, p, post(loaded))[0]; result.Outcome != record.Scored {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestMarshalLeavesNoControlCharacterForATerminal(t *testing.T) {
+	got, err := pipeline.Marshal("\x1b[2J \u009b2J \x7f £")
+	if want := `"\u001b[2J \u009b2J \u007f £"`; err != nil || string(got) != want {
+		t.Errorf("got %s (%v), want %s", got, err, want)
+	}
+}

@@ -1,0 +1,91 @@
+import pytest
+import torch
+import toy
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+
+torch.set_num_threads(1)  # threads only slow a model this small
+
+CORPUS = [*toy.PLAIN, *toy.MARKED.values(), "Don't stop, café 42% ¶ [SEP] </s> <s>!"] * 3
+SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
+
+
+def wordpiece():
+    # Written out, because WordPiece training breaks ties differently from run to run.
+    letters = sorted(set("".join(CORPUS).lower()) - {" "})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *toy.PLAIN, "vile", "glor", "##ious", "shin", "##ing", "hero"]
+    pieces += letters + [f"##{letter}" for letter in letters]
+    tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(pieces)}, unk_token="[UNK]"))
+    tokenizer.add_special_tokens(pieces[:4])
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.TemplateProcessing(
+        "[CLS] $A [SEP]", "[CLS] $A [SEP] $B:1 [SEP]:1", [("[CLS]", 2), ("[SEP]", 3)]
+    )
+    return tokenizer
+
+
+def byte_level_bpe():
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(
+        vocab_size=320, special_tokens=SPECIAL, initial_alphabet=alphabet, show_progress=False
+    )
+    tokenizer.train_from_iterator(CORPUS, trainer)
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
+    return tokenizer
+
+
+def sentencepiece():
+    pieces = [(piece, 0.0) for piece in SPECIAL] + [(f"▁{word}", -3.0) for word in toy.PLAIN]
+    pieces += [(letter, -6.0) for letter in sorted(set("▁".join(CORPUS)))]
+    tokenizer = Tokenizer(models.Unigram(pieces, unk_id=3))
+    tokenizer.add_special_tokens(SPECIAL)
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.post_processor = processors.TemplateProcessing(
+        "<s> $A </s>", "<s> $A </s> </s> $B </s>", [("<s>", 0), ("</s>", 2)]
+    )
+    return tokenizer
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    """Folders of tiny untrained encoders in the hub's format, by architecture."""
+    folders = {}
+    for architecture, tokenizer, extra in [
+        ("bert", wordpiece(), {}),
+        ("electra", wordpiece(), {"embedding_size": 16}),
+        ("roberta", byte_level_bpe(), {"type_vocab_size": 1}),
+        ("xlm-roberta", sentencepiece(), {"type_vocab_size": 1}),
+    ]:
+        folder = tmp_path_factory.mktemp(architecture)
+        sizes = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 2, "num_attention_heads": 4}
+        config = AutoConfig.for_model(
+            architecture, vocab_size=tokenizer.get_vocab_size(), max_position_embeddings=130, **sizes, **extra
+        )
+        torch.manual_seed(0)
+        model = AutoModel.from_config(config)
+        torch.nn.init.normal_(model.get_input_embeddings().weight, std=0.2)  # frozen, so it must stand out
+        model.save_pretrained(folder)
+        PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+        folders[architecture] = str(folder)
+    return folders
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    for name, make in [("text", toy.text_examples), ("grades", toy.grade_examples)]:
+        toy.write_lines(folder / f"{name}.train.jsonl", make(300, seed=1))
+        toy.write_lines(folder / f"{name}.dev.jsonl", make(40, seed=2))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def ensemble(tmp_path_factory, encoders, data):
+    """An int8 bundle for the three text tasks, whose two members have different tokenizers."""
+    members = [
+        {"encoder": encoders["bert"], "weight": 3, "stages": [toy.stage("text.train.jsonl", 20)]},
+        {"encoder": encoders["roberta"], "stages": [toy.stage("text.train.jsonl", 12)]},
+    ]
+    return toy.train(tmp_path_factory.mktemp("ensemble"), data, members)

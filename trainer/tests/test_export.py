@@ -1,0 +1,87 @@
+"""Exported graphs against the PyTorch networks that they came from."""
+
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+import toy
+
+from suasion_trainer.bundle import write_bundle
+from suasion_trainer.origin import load_member
+from suasion_trainer.recipe import Member, Recipe, read_recipe
+from suasion_trainer.rows import Batch
+from suasion_trainer.service import Service
+
+# The largest difference in any output: a probability, a score from 1 to 5, or a detector's logit.
+TOLERANCE = {"float32": 1e-4, "int8": 0.1}
+STARTER = toy.ROOT / "models/starter"
+
+
+def export(folder, encoder, tasks, precision, *, shake=0.0):
+    recipe = Recipe(
+        name="toy", tasks=tasks, members=[Member(encoder=str(encoder))], validation="-", precision=precision
+    )
+    torch.manual_seed(0)
+    member = load_member(recipe.members[0], recipe.tasks)
+    for parameter in member.network.parameters():  # fresh biases are all zero, which would hide a missing one
+        parameter.data += shake * torch.randn_like(parameter)
+    write_bundle(folder, recipe, [member])
+    return member.network.eval()
+
+
+def run_graph(bundle, batch):
+    session = onnxruntime.InferenceSession(bundle / "member-1.onnx")
+    outputs = session.run(None, {entry.name: getattr(batch, entry.name).numpy() for entry in session.get_inputs()})
+    return {entry.name: output for entry, output in zip(session.get_outputs(), outputs, strict=True)}
+
+
+@torch.no_grad()
+def run_network(network, batch):
+    return {name: network.heads[name].served(logits).numpy() for name, logits in network(batch).items()}
+
+
+@pytest.mark.parametrize("precision", TOLERANCE)
+@pytest.mark.parametrize(("tasks", "file"), [(toy.TEXT_TASKS, "text"), (toy.GRADE_TASKS, "grades")])
+@pytest.mark.parametrize("architecture", ["bert", "electra", "roberta", "xlm-roberta"])
+def test_graph_agrees_with_pytorch(tmp_path, encoders, data, architecture, tasks, file, precision):
+    network = export(tmp_path, encoders[architecture], tasks, precision, shake=0.05)
+    batch = Batch(Service.find(None).encode(tmp_path, data / f"{file}.dev.jsonl"))
+    expected, got = run_network(network, batch), run_graph(tmp_path, batch)
+    assert got.keys() == tasks.keys()
+    for name, values in got.items():
+        real = batch.attention_mask.numpy() == 1 if values.ndim == 3 else slice(None)
+        assert np.abs(values - expected[name])[real].max() < TOLERANCE[precision], name
+
+
+def test_the_service_gives_pytorchs_scores_for_the_starters(tmp_path):
+    texts = ["Only a traitor would doubt our glorious leader.", "The library opens at nine.", "WAKE UP!\nThey lie."]
+    clarification = {"title": "How to Paint", "sentence": "Rinse ___ well.", "fillers": ["the brush", "the ceiling"]}
+    examples = {
+        "techniques": [{"text": text, "labels": []} for text in texts],
+        "plausibility": [{"clarification": clarification, "grades": [{"label": "NEUTRAL", "score": 3}] * 2}],
+    }
+    for task, lines in examples.items():
+        file = toy.write_lines(tmp_path / f"{task}.jsonl", lines)
+        recipe = read_recipe(toy.ROOT / f"trainer/recipes/starter-{task}.yaml")
+        network = load_member(Member(encoder=str(STARTER / task)), recipe.tasks).network.eval()
+        expected = run_network(network, Batch(Service.find(None).encode(STARTER / task, file)))[task]
+        messages = toy.suasion("score", "--tasks", task, file)
+        if task == "techniques":
+            got = [[message["scores"][label] for label in recipe.tasks[task].labels] for message in messages]
+        else:
+            got, expected = [filler["score"] for filler in messages[0]["fillers"]], expected[:, -1]
+        assert np.abs(got - expected).max() < TOLERANCE["int8"], task
+
+
+@pytest.mark.parametrize("precision", TOLERANCE)
+def test_reading_back_and_exporting_again_loses_nothing(tmp_path, encoders, precision):
+    original = export(tmp_path / "first", encoders["roberta"], toy.TEXT_TASKS, precision, shake=0.05)
+    read_back = export(tmp_path / "second", tmp_path / "first", toy.TEXT_TASKS, precision)
+    assert toy.manifest(tmp_path / "second")["files"] == toy.manifest(tmp_path / "first")["files"]
+    step = {"float32": 0, "int8": 0.01}[precision]
+    torch.testing.assert_close(read_back.state_dict(), original.state_dict(), rtol=0, atol=step)
+
+
+def test_a_graph_names_no_folder_of_the_machine_that_made_it(tmp_path, encoders):
+    export(tmp_path, encoders["bert"], toy.TEXT_TASKS, "int8")
+    assert encoders["bert"].encode() not in (tmp_path / "member-1.onnx").read_bytes()

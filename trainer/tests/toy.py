@@ -1,0 +1,83 @@
+"""A made-up language with tasks that a tiny encoder learns in seconds, and ways to run the two programs on it."""
+
+import json
+import random
+import subprocess
+from pathlib import Path
+
+import yaml
+
+from suasion_trainer.cli import main
+from suasion_trainer.service import Service
+
+ROOT = Path(__file__).parents[2]
+PLAIN = "the river town bread window garden morning letter train market stone field".split()  # noqa: SIM905
+MARKED = {"Insult": "vile crook", "Praise": "glorious shining hero"}
+TEXT_TASKS = {
+    "techniques": {"labels": list(MARKED)},
+    "spans": {"labels": list(MARKED), "max_iou": 0},
+    "discourse": {"labels": list(MARKED)},
+}
+GRADE_TASKS = {"plausibility": {"labels": ["LOW", "MIDDLE", "HIGH"]}}
+GRADES = {"stone": ("LOW", 1), "letter": ("MIDDLE", 3), "bread": ("HIGH", 5)}
+
+
+def plain_words(rng, most=6):
+    return " ".join(rng.choices(PLAIN, k=rng.randint(1, most)))
+
+
+def text_examples(count, seed):
+    rng = random.Random(seed)
+    for _ in range(count):
+        text, spans = plain_words(rng), []
+        for label in rng.sample(list(MARKED), rng.randint(0, 2)):
+            spans.append({"label": label, "start": len(text) + 1, "end": len(text) + 1 + len(MARKED[label])})
+            text += f" {MARKED[label]} {plain_words(rng)}"
+        yield {"text": text, "spans": spans, "discourse": spans}
+
+
+def grade_examples(count, seed):
+    rng = random.Random(seed)
+    for _ in range(count):
+        sentence = f"{plain_words(rng)} ___ {plain_words(rng)}"
+        yield {
+            "clarification": {"title": plain_words(rng), "sentence": sentence, "fillers": list(GRADES)},
+            "grades": [{"label": label, "score": score} for label, score in GRADES.values()],
+        }
+
+
+def write_lines(path, lines):
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+def suasion(*arguments):
+    done = subprocess.run([Service.find(None).program, *map(str, arguments)], capture_output=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def score(bundle, records, *flags):
+    """Gives the messages for the records, by task."""
+    by_task = {}
+    for message in suasion("score", "--models", bundle, *flags, write_lines(bundle.parent / "input.jsonl", records)):
+        by_task.setdefault(message["task"], []).append(message)
+    return by_task
+
+
+def stage(file, epochs):
+    return {"data": [{"file": file}], "epochs": epochs, "learning_rate": 0.003, "batch_tokens": 512}
+
+
+def train(folder, data, members, *flags, tasks=TEXT_TASKS, **settings):
+    """Runs suasion-train, and gives the bundle."""
+    validation = "grades.dev.jsonl" if "plausibility" in tasks else "text.dev.jsonl"
+    recipe = {"name": "toy", "tasks": tasks, "members": members, "validation": validation, **settings}
+    folder.mkdir(exist_ok=True)
+    (folder / "recipe.yaml").write_text(yaml.safe_dump(recipe))
+    main([str(folder / "recipe.yaml"), "--data", str(data), "--work", str(folder), *flags])
+    return folder / "bundle"
+
+
+def manifest(bundle):
+    return json.loads((bundle / "manifest.json").read_text())
