@@ -54,3 +54,5 @@ $(GOLANGCI_LINT): | prerequisites
 
 clean:
 	rm -rf bin .native .venv .tools
+
+-include test/kafka.mk

@@ -5,16 +5,18 @@ package cluster
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 	"slices"
 	"time"
 
 	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/sasl"
 )
 
 const (
 	clientID = "suasion"
-	// connectTimeout covers the dial and the first exchange.
+	// connectTimeout covers the dial, the TLS handshake and the login.
 	connectTimeout = 5 * time.Second
 	// metadataTTL bounds how long a moved leader or an added partition goes
 	// unnoticed, because a failed request does not refresh kafka-go's cache.
@@ -28,14 +30,33 @@ const (
 type Cluster struct {
 	brokers    []string
 	addr       net.Addr
+	tls        *tls.Config
+	sasl       sasl.Mechanism
 	transport  *kafka.Transport
 	disconnect context.CancelFunc
 }
 
-// New takes the bootstrap addresses, as host:port. It connects to nothing yet.
-func New(brokers []string) *Cluster {
+// New takes the bootstrap addresses, as host:port, of a cluster that needs
+// neither TLS nor SASL. It connects to nothing yet.
+func New(brokers []string) *Cluster { return newCluster(brokers, nil, nil) }
+
+// NewSecure is New with TLS, SASL or both. It checks the settings and reads
+// their files; RequireTopics shows whether the brokers accept them.
+func NewSecure(brokers []string, s Security) (*Cluster, error) {
+	config, err := s.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
+	mechanism, err := s.mechanism()
+	if err != nil {
+		return nil, err
+	}
+	return newCluster(brokers, config, mechanism), nil
+}
+
+func newCluster(brokers []string, config *tls.Config, mechanism sasl.Mechanism) *Cluster {
 	lifetime, disconnect := context.WithCancel(context.Background())
-	c := &Cluster{brokers: slices.Clone(brokers), addr: kafka.TCP(brokers...), disconnect: disconnect}
+	c := &Cluster{brokers: slices.Clone(brokers), addr: kafka.TCP(brokers...), tls: config, sasl: mechanism, disconnect: disconnect}
 	c.transport = c.newTransport(lifetime)
 	return c
 }
@@ -64,14 +85,15 @@ func (c *Cluster) RoundTrip(ctx context.Context, request kafka.Request) (kafka.R
 // lifetime ends its connections are cut and it makes no more, which is the only
 // way to interrupt a group that is waiting to join.
 func (c *Cluster) Dialer(lifetime context.Context) *kafka.Dialer {
-	return &kafka.Dialer{ClientID: clientID, Timeout: connectTimeout, DialFunc: dialWithin(lifetime)}
+	return &kafka.Dialer{ClientID: clientID, Timeout: connectTimeout, DialFunc: dialWithin(lifetime, c.tls), SASLMechanism: c.sasl}
 }
 
 func (c *Cluster) newTransport(lifetime context.Context) *kafka.Transport {
 	return &kafka.Transport{
 		ClientID:    clientID,
 		Context:     lifetime,
-		Dial:        dialWithin(lifetime),
+		Dial:        dialWithin(lifetime, c.tls),
+		SASL:        c.sasl,
 		DialTimeout: connectTimeout,
 		IdleTimeout: idleTimeout,
 		MetadataTTL: metadataTTL,

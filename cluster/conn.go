@@ -3,31 +3,39 @@ package cluster
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/binary"
 	"errors"
 	"io"
 	"net"
 )
 
-var (
-	errNotKafka  = errors.New("it answered, but not as a Kafka broker; is the port right?")
-	errExpectTLS = errors.New("it answered in TLS, and this connection is plain text")
-)
-
-// dialWithin opens every connection to Kafka. None outlives lifetime.
-func dialWithin(lifetime context.Context) func(context.Context, string, string) (net.Conn, error) {
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
+// dialWithin opens every connection to Kafka. None outlives lifetime. TLS, if
+// config is set, is applied here and not by kafka-go, so that conn sees through it.
+func dialWithin(lifetime context.Context, config *tls.Config) func(context.Context, string, string) (net.Conn, error) {
+	dial := new(net.Dialer).DialContext
+	if config != nil {
+		dial = (&tls.Dialer{Config: config}).DialContext
+	}
+	return func(connecting context.Context, network, address string) (net.Conn, error) {
 		if err := lifetime.Err(); err != nil {
 			return nil, err
 		}
-		ctx, cancel := context.WithCancel(ctx)
+		ctx, cancel := context.WithCancel(connecting)
 		defer cancel()
 		defer context.AfterFunc(lifetime, cancel)()
 
-		socket, err := new(net.Dialer).DialContext(ctx, network, address)
+		socket, err := dial(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
+		// kafka-go cancels this context once it has logged in, but does not
+		// apply its deadline to the login, which could so hang for good.
+		context.AfterFunc(connecting, func() {
+			if errors.Is(connecting.Err(), context.DeadlineExceeded) {
+				_ = socket.Close()
+			}
+		})
 		return &conn{Conn: socket, forget: context.AfterFunc(lifetime, func() { _ = socket.Close() })}, nil
 	}
 }
@@ -48,7 +56,12 @@ func (c *conn) Read(p []byte) (int, error) {
 		}
 		c.checked = io.MultiReader(bytes.NewReader(header), c.Conn)
 	}
-	return c.checked.Read(p)
+	n, err := c.checked.Read(p)
+	if errors.Is(err, io.EOF) {
+		// kafka-go takes EOF for a wrong password, even when a broker died in mid-login.
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
 }
 
 func (c *conn) Close() error {

@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"os"
 	"slices"
 	"strconv"
 	"sync"
-	"syscall"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/metadata"
@@ -32,7 +29,7 @@ func (c *Cluster) probe(ctx context.Context, topics []string) (*metadata.Respons
 		advertised = append(advertised, net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port))))
 	}
 	if len(advertised) == 0 {
-		return nil, fmt.Errorf("the Kafka cluster at %s lists no brokers; is it still starting?", bootstrap)
+		return nil, unreachableError{fmt.Errorf("the Kafka cluster at %s lists no brokers; is it still starting?", bootstrap)}
 	}
 	if !slices.Contains(advertised, bootstrap) {
 		// One is enough: a cluster with a broker down is still usable.
@@ -64,6 +61,10 @@ func (c *Cluster) askAny(ctx context.Context, addresses, topics []string) (*meta
 	if i := slices.Index(failures, nil); i >= 0 {
 		return answers[i], addresses[i], nil
 	}
+	// A broker that is down says nothing of the settings that another has refused.
+	if refusals := slices.DeleteFunc(slices.Clone(failures), IsUnreachable); len(refusals) > 0 {
+		failures = refusals
+	}
 	err := failures[0]
 	for _, failure := range failures[1:] {
 		err = fmt.Errorf("%w; %w", err, failure)
@@ -74,6 +75,9 @@ func (c *Cluster) askAny(ctx context.Context, addresses, topics []string) (*meta
 // ask uses a transport of its own, because the pool answers from a cache that
 // hides an outage and shows a forbidden topic as a missing one.
 func (c *Cluster) ask(ctx context.Context, address string, topics []string) (*metadata.Response, error) {
+	if err := c.checkListener(ctx, address); err != nil {
+		return nil, fmt.Errorf("%s: %w", address, err)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	transport := c.newTransport(ctx)
@@ -83,23 +87,7 @@ func (c *Cluster) ask(ctx context.Context, address string, topics []string) (*me
 
 	answer, err := transport.RoundTrip(ctx, kafka.TCP(address), &metadata.Request{TopicNames: topics})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", address, explain(err))
+		return nil, fmt.Errorf("%s: %w", address, c.explainLogin(err))
 	}
 	return answer.(*metadata.Response), nil
-}
-
-// explain rewords the usual connection failures to suggest their cause.
-func explain(err error) error {
-	var lookup *net.DNSError
-	switch {
-	case errors.As(err, &lookup):
-		return fmt.Errorf("cannot resolve the host name: %s", lookup.Err)
-	case errors.Is(err, syscall.ECONNREFUSED):
-		return fmt.Errorf("%w; is a broker running there?", syscall.ECONNREFUSED)
-	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("no answer in time (the limit is %s); is it a Kafka broker, and does a firewall let it through?", connectTimeout)
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
-		return errors.New("it closed the connection without an answer; is it a Kafka broker, and does it expect TLS or SASL?")
-	}
-	return err
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func IsPermanent(err error) bool {
 		kafka.SASLAuthenticationFailed, kafka.UnsupportedSASLMechanism, kafka.IllegalSASLState,
 		kafka.InvalidTopic, kafka.InvalidGroupId, kafka.InvalidSessionTimeout, kafka.InconsistentGroupProtocol,
 		kafka.UnsupportedVersion, kafka.UnsupportedForMessageFormat, kafka.UnsupportedCompressionType,
-		kafka.InvalidRequiredAcks, kafka.InvalidTimestamp, kafka.PolicyViolation,
+		kafka.InvalidPartitionNumber, kafka.InvalidReplicationFactor, kafka.InvalidRequiredAcks, kafka.InvalidTimestamp, kafka.PolicyViolation,
 		kafka.MessageSizeTooLarge, kafka.RecordListTooLarge, kafka.InvalidRecord:
 		return true
 	}
@@ -68,4 +69,23 @@ func Retry(ctx context.Context, log *zap.Logger, action string, attempt func() e
 		pause = min(2*pause, longestPause)
 	}
 	return ctx.Err()
+}
+
+// RetryFor is Retry for work that somebody is waiting on: it logs nothing, and
+// past the limit it gives up with the last failure.
+func RetryFor(ctx context.Context, limit time.Duration, action string, attempt func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var last error
+	err := Retry(limited, zap.NewNop(), action, func() error {
+		err := attempt(limited)
+		if limited.Err() == nil {
+			last = err
+		}
+		return err
+	})
+	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%s: gave up after %s: %w", action, limit, cmp.Or(last, err))
+	}
+	return err
 }

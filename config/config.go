@@ -2,19 +2,11 @@
 package config
 
 import (
-	"errors"
-	"fmt"
-	"net"
-	"regexp"
 	"runtime"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/pipeline/model"
-	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
 )
 
@@ -22,16 +14,33 @@ import (
 // variable is SUASION_ and the key in capitals, and its flag is the key with hyphens.
 type Settings struct {
 	Brokers      []string      `key:"brokers" scope:"kafka" help:"Kafka brokers, as host:port"`
-	Topic        string        `key:"topic" scope:"kafka" help:"input topic"`
+	Topics       []string      `key:"topic" scope:"kafka" help:"input topics"`
 	Group        string        `key:"group" scope:"kafka" help:"consumer group"`
 	OutputPrefix string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK and PREFIX.dead"`
+	CreateTopics bool          `key:"create_topics" scope:"kafka" help:"create the output topics that are missing"`
 	IDFromKey    bool          `key:"id_from_key" scope:"kafka" help:"take a post's id from the record's key"`
+	CopyHeaders  []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
+	ConnectWait  time.Duration `key:"connect_wait" scope:"kafka" help:"how long to wait at the start for a broker that cannot be reached"`
 	DrainTimeout time.Duration `key:"drain_timeout" scope:"kafka" help:"time to finish work in flight at a stop or a rebalance"`
 
-	OffsetUnit        string `key:"offset_unit" scope:"posts" help:"what span offsets count: codepoint, utf16 or byte"`
-	DiscourseMinWords int    `key:"discourse_min_words" scope:"posts" help:"fewest words for the discourse task"`
-	MaxRecordBytes    int    `key:"max_record_bytes" scope:"posts" help:"larger records fail"`
-	MaxTextBytes      int    `key:"max_text_bytes" scope:"posts" help:"longer texts fail"`
+	TLS              bool   `key:"tls" scope:"kafka" help:"connect with TLS; any of the TLS files implies it"`
+	TLSCAFile        string `key:"tls_ca_file" scope:"kafka" help:"PEM certificates to trust instead of the system's"`
+	TLSCertFile      string `key:"tls_cert_file" scope:"kafka" help:"PEM client certificate, for mutual TLS"`
+	TLSKeyFile       string `key:"tls_key_file" scope:"kafka" help:"PEM key of the client certificate"`
+	SASLMechanism    string `key:"sasl_mechanism" scope:"kafka" help:"plain, scram-sha-256 or scram-sha-512"`
+	SASLUsername     string `key:"sasl_username" scope:"kafka" help:"SASL user name"`
+	SASLPasswordFile string `key:"sasl_password_file" scope:"kafka" help:"file that holds the SASL password; or set SUASION_SASL_PASSWORD"`
+	// SASLPassword has no scope, and so no flag: anyone on the host can read a command line.
+	SASLPassword string `key:"sasl_password"`
+
+	Listen       string        `key:"listen" scope:"monitoring" help:"address for health checks and metrics; on loopback unless it names a host"`
+	StallTimeout time.Duration `key:"stall_timeout" scope:"monitoring" help:"time without progress after which the service reports itself stuck"`
+
+	CopyFields        []string `key:"copy_fields" scope:"posts" help:"input fields to copy to the output, as dotted paths"`
+	OffsetUnit        string   `key:"offset_unit" scope:"posts" help:"what span offsets count: codepoint, utf16 or byte"`
+	DiscourseMinWords int      `key:"discourse_min_words" scope:"posts" help:"fewest words for the discourse task"`
+	MaxRecordBytes    int      `key:"max_record_bytes" scope:"posts" help:"larger records fail"`
+	MaxTextBytes      int      `key:"max_text_bytes" scope:"posts" help:"longer texts fail"`
 
 	Tasks       []string      `key:"tasks" scope:"models" help:"tasks to run (default: all that the models serve)"`
 	Models      string        `key:"models" scope:"models" help:"a bundle, or a folder of them (default: the starter models)"`
@@ -46,9 +55,12 @@ type Settings struct {
 func Defaults() Settings {
 	return Settings{
 		Brokers:           []string{"localhost:9092"},
-		Topic:             "posts",
+		Topics:            []string{"posts"},
 		Group:             "suasion",
 		OutputPrefix:      "suasion",
+		CopyHeaders:       []string{"traceparent", "tracestate"},
+		ConnectWait:       30 * time.Second,
+		StallTimeout:      2 * time.Minute,
 		DrainTimeout:      consumer.DefaultDrainTimeout,
 		OffsetUnit:        string(text.CodePoint),
 		DiscourseMinWords: 100,
@@ -59,46 +71,4 @@ func Defaults() Settings {
 		BatchTokens:       256,
 		BatchWait:         2 * time.Millisecond,
 	}
-}
-
-var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
-
-func (s *Settings) validate() error {
-	var faults []error
-	require := func(ok bool, key string, value any, rule string) {
-		if !ok {
-			faults = append(faults, fmt.Errorf("setting %s is %q: it must be %s", key, fmt.Sprint(value), rule))
-		}
-	}
-	require(len(s.Brokers) > 0, "brokers", "", "at least one host:port")
-	for _, broker := range s.Brokers {
-		require(isHostPort(broker), "brokers", broker, "host:port, such as localhost:9092")
-	}
-	const topicRule = "letters, digits, dots, hyphens and underscores"
-	require(topicName.MatchString(s.Topic), "topic", s.Topic, topicRule)
-	require(topicName.MatchString(s.OutputPrefix), "output_prefix", s.OutputPrefix, topicRule)
-	suffix, prefixed := strings.CutPrefix(s.Topic, s.OutputPrefix+".")
-	require(!prefixed || suffix != "dead" && task.Named(suffix) == nil, "topic", s.Topic, "none of the output topics, or results would be read as posts")
-	require(s.Group != "", "group", s.Group, "a name")
-	require(s.DrainTimeout > 0 && s.DrainTimeout <= consumer.MaxDrainTimeout, "drain_timeout", s.DrainTimeout, "above 0s and at most "+consumer.MaxDrainTimeout.String())
-
-	require(slices.Contains(text.Units, text.Unit(s.OffsetUnit)), "offset_unit", s.OffsetUnit, "codepoint, utf16 or byte")
-	require(s.DiscourseMinWords >= 0, "discourse_min_words", s.DiscourseMinWords, "0 or more")
-	require(s.MaxRecordBytes > 0, "max_record_bytes", s.MaxRecordBytes, "positive")
-	require(s.MaxTextBytes > 0, "max_text_bytes", s.MaxTextBytes, "positive")
-
-	for _, name := range s.Tasks {
-		require(task.Named(name) != nil, "tasks", name, "among "+strings.Join(task.Names(task.All), ", "))
-	}
-	require(slices.Contains([]model.Device{model.CPU, model.CUDA}, model.Device(s.Device)), "device", s.Device, "cpu or cuda")
-	require(s.Workers > 0 && s.Workers <= 1024, "workers", s.Workers, "from 1 to 1024")
-	require(s.BatchTokens > 0, "batch_tokens", s.BatchTokens, "positive")
-	require(s.BatchWait >= 0 && s.BatchWait <= time.Second, "batch_wait", s.BatchWait, "from 0s to 1s")
-	return errors.Join(faults...)
-}
-
-func isHostPort(address string) bool {
-	host, port, err := net.SplitHostPort(address)
-	number, _ := strconv.ParseUint(port, 10, 32)
-	return err == nil && host != "" && !strings.ContainsAny(host, "/ ") && number > 0 && number <= 65535
 }

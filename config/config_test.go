@@ -26,11 +26,11 @@ func (s sources) load(t *testing.T) (config.Settings, error) {
 		t.Fatal(err)
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	config.AddFlags(flags, config.Kafka, config.Models)
+	config.AddFlags(flags, config.Defaults(), config.Kafka, config.Models)
 	if err := flags.Parse(append([]string{"--config", path}, s.args...)); err != nil {
 		t.Fatal(err)
 	}
-	return config.Load(flags, s.environ)
+	return config.Load(flags, config.Defaults(), s.environ)
 }
 
 func expect(t *testing.T, s sources, change func(*config.Settings)) {
@@ -49,7 +49,7 @@ func TestFlagsBeatVariablesAndVariablesBeatTheFile(t *testing.T) {
 		environ: []string{"SUASION_GROUP=variable", "SUASION_OUTPUT_PREFIX=variable", "SUASION_TASKS=spans, discourse", "HOME=/"},
 		args:    []string{"--output-prefix", "flag", "--brokers", "c:3,d:4", "--id-from-key"},
 	}, func(s *config.Settings) {
-		s.Topic, s.Group, s.OutputPrefix = "file", "variable", "flag"
+		s.Topics, s.Group, s.OutputPrefix = []string{"file"}, "variable", "flag"
 		s.Brokers, s.Tasks = []string{"c:3", "d:4"}, []string{"spans", "discourse"}
 		s.BatchWait, s.OffsetUnit, s.IDFromKey = 7*time.Millisecond, "utf16", true
 	})
@@ -86,7 +86,7 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		`tasks is "span": it must be among techniques,`:    {args: []string{"--tasks", "span"}},
 		`brokers is "kafka": it must be host:port`:         {args: []string{"--brokers", "kafka"}},
 		`brokers is "PLAINTEXT://kafka:9092"`:              {args: []string{"--brokers", "PLAINTEXT://kafka:9092"}},
-		`topic is "a,b"`:                                   {args: []string{"--topic", "a,b"}},
+		`topic is "a/b"`:                                   {args: []string{"--topic", "a/b"}},
 		`"suasion.dead": it must be none of the output`:    {args: []string{"--topic", "suasion.dead"}},
 		`drain_timeout is "1m0s": it must be above 0s and`: {args: []string{"--drain-timeout", "1m"}},
 		`offset_unit is "chars"`:                           {file: "offset_unit: chars"},
@@ -104,7 +104,7 @@ func TestEverySettingIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	config.AddFlags(flags, config.Kafka, config.Posts, config.Models)
+	config.AddFlags(flags, config.Defaults(), config.Kafka, config.Posts, config.Models, config.Monitoring)
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if key := strings.ReplaceAll(flag.Name, "-", "_"); key != "config" && !strings.Contains(string(page), "| `"+key+"` |") {
 			t.Errorf("docs/settings.md has no row for %s", key)

@@ -25,22 +25,22 @@ type Scope string
 
 // The scopes.
 const (
-	Kafka  Scope = "kafka"
-	Posts  Scope = "posts"
-	Models Scope = "models"
+	Kafka      Scope = "kafka"
+	Posts      Scope = "posts"
+	Models     Scope = "models"
+	Monitoring Scope = "monitoring"
 )
 
 // AddFlags adds --config and a flag for each setting in the scopes.
-func AddFlags(flags *pflag.FlagSet, scopes ...Scope) {
+func AddFlags(flags *pflag.FlagSet, defaults Settings, scopes ...Scope) {
 	flags.String(fileFlag, "", "YAML file of settings")
-	defaults := Defaults()
 	defaults.bind(flags, func(scope Scope) bool { return slices.Contains(scopes, scope) })
 }
 
 // Load applies the file, then the variables, then the flags that were given.
 // flags has been through AddFlags and parsed, and environ is as from os.Environ.
-func Load(flags *pflag.FlagSet, environ []string) (Settings, error) {
-	settings := Defaults()
+func Load(flags *pflag.FlagSet, defaults Settings, environ []string) (Settings, error) {
+	settings := defaults
 	all := pflag.NewFlagSet("", pflag.ContinueOnError)
 	settings.bind(all, func(Scope) bool { return true })
 
@@ -114,7 +114,10 @@ func apply(all *pflag.FlagSet, key, value string) error {
 	if list, ok := flag.Value.(pflag.SliceValue); ok {
 		return list.Replace(strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' }))
 	}
-	if flag.Value.Set(strings.TrimSpace(value)) != nil {
+	if flag.Name != "sasl-password" {
+		value = strings.TrimSpace(value)
+	}
+	if flag.Value.Set(value) != nil {
 		kinds := map[string]string{"int": "a whole number", "bool": "true or false", "duration": "a time with its unit, such as 5ms or 20s"}
 		return fmt.Errorf("setting %s is %q: it must be %s", key, value, kinds[flag.Value.Type()])
 	}
@@ -133,6 +136,8 @@ func applyFile(all *pflag.FlagSet, path string) (err error) {
 		var entries map[string]yaml.Node
 		if err := decoder.Decode(&entries); errors.Is(err, io.EOF) {
 			return nil
+		} else if err != nil && strings.Contains(err.Error(), "unknown anchor") {
+			return errors.New("a value that starts with * needs quotes") // YAML's own message quotes it, and it may be a password
 		} else if err != nil {
 			return fmt.Errorf("not a YAML file of \"key: value\" lines: %w", err)
 		}

@@ -40,6 +40,8 @@ type Config struct {
 	// DrainTimeout is how long the handler has to finish on a stop or a
 	// rebalance. A short one repeats more work; a long one delays the group.
 	DrainTimeout time.Duration
+	// Status, if set, is kept current while Run runs.
+	Status *Status
 }
 
 func (c Config) validate() error {
@@ -76,6 +78,9 @@ func Run(ctx context.Context, c *cluster.Cluster, cfg Config, log *zap.Logger, h
 	if cfg.DrainTimeout == 0 {
 		cfg.DrainTimeout = DefaultDrainTimeout
 	}
+	if cfg.Status == nil {
+		cfg.Status = new(Status)
+	}
 	cfg.Topics = slices.Compact(slices.Sorted(slices.Values(cfg.Topics)))
 	log = log.With(zap.String("group", cfg.Group))
 
@@ -96,7 +101,7 @@ func Run(ctx context.Context, c *cluster.Cluster, cfg Config, log *zap.Logger, h
 		if err != nil {
 			return unlessStopped(ctx, err)
 		}
-		g := generation{cluster: c, assignment: assignment, topics: topics, drainTimeout: cfg.DrainTimeout, log: log}
+		g := generation{cluster: c, assignment: assignment, topics: topics, drainTimeout: cfg.DrainTimeout, status: cfg.Status, log: log}
 		if err := g.run(ctx, handle); err != nil {
 			return err
 		}

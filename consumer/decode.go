@@ -19,12 +19,23 @@ type page struct {
 	records []record.Record
 	// next is where to fetch from, past any markers, aborted records and gaps.
 	next int64
+	// logEnd is where the committed log ended, or zero if the answer did not say.
+	logEnd int64
+}
+
+// before leaves out whatever lies at or past end.
+func (p page) before(end int64) page {
+	if i := slices.IndexFunc(p.records, func(r record.Record) bool { return r.Source.Offset >= end }); i >= 0 {
+		p.records = p.records[:i]
+	}
+	p.next = min(p.next, end)
+	return p
 }
 
 // decodePage keeps the committed records at or past position. Brokers send whole
 // batches, aborted ones included, and leave the sorting out to the client.
 func decodePage(p partition, position int64, answer *fetch.ResponsePartition) (page, error) {
-	result := page{next: position}
+	result := page{next: position, logEnd: answer.LastStableOffset}
 	stream, ok := answer.RecordSet.Records.(*protocol.RecordStream)
 	if !ok {
 		return result, nil

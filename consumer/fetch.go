@@ -76,10 +76,20 @@ func fetchPage(ctx context.Context, c *cluster.Cluster, p partition, position in
 
 // listOffset resolves kafka.FirstOffset, or kafka.LastOffset to the high watermark.
 func listOffset(ctx context.Context, c *cluster.Cluster, p partition, which int64) (int64, error) {
+	return listOffsetAs(ctx, c, p, which, kafka.ReadUncommitted)
+}
+
+// committedEnd is as far as a reader can get: the high watermark, or the start of an open transaction.
+func committedEnd(ctx context.Context, c *cluster.Cluster, p partition) (int64, error) {
+	return listOffsetAs(ctx, c, p, kafka.LastOffset, kafka.ReadCommitted)
+}
+
+func listOffsetAs(ctx context.Context, c *cluster.Cluster, p partition, which int64, isolation kafka.IsolationLevel) (int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	message, err := c.RoundTrip(ctx, &listoffsets.Request{
-		ReplicaID: notAReplica,
+		ReplicaID:      notAReplica,
+		IsolationLevel: int8(isolation),
 		Topics: []listoffsets.RequestTopic{{Topic: p.topic, Partitions: []listoffsets.RequestPartition{{
 			Partition:          int32(p.id),
 			CurrentLeaderEpoch: anyLeaderEpoch,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -22,6 +23,7 @@ type generation struct {
 	assignment   assignment
 	topics       *topicWatch
 	drainTimeout time.Duration
+	status       *Status
 	log          *zap.Logger
 }
 
@@ -31,7 +33,9 @@ func (g generation) run(ctx context.Context, handle Handler) error {
 	defer stopFetching()
 	defer context.AfterFunc(g.assignment.revoked, stopFetching)()
 
-	offsets := newLedger()
+	offsets := newLedger(g.assignment.positions())
+	g.status.current.Store(offsets)
+	defer g.status.current.Store(nil)
 	commits := &committer{generation: g.assignment.Generation, offsets: offsets, log: g.log}
 	// Unbuffered, so that a drain covers only what the handler chose to take.
 	records := make(chan record.Record)
@@ -65,14 +69,15 @@ func (g generation) fetch(ctx context.Context, offsets *ledger, records chan<- r
 	readers, ctx := errgroup.WithContext(ctx)
 
 	assigned := map[string][]int{}
-	for topic, partitions := range g.assignment.Assignments {
-		for _, p := range partitions {
-			assigned[topic] = append(assigned[topic], p.ID)
-			reader := &partitionReader{
-				cluster: g.cluster, partition: partition{topic, p.ID}, position: p.Offset, offsets: offsets, log: g.log,
-			}
-			readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx, records)) })
-		}
+	for p, position := range g.assignment.positions() {
+		assigned[p.topic] = append(assigned[p.topic], p.id)
+		slices.Sort(assigned[p.topic])
+		reader := &partitionReader{cluster: g.cluster, partition: p, position: position, offsets: offsets, status: g.status, log: g.log}
+		readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx, records)) })
+		readers.Go(func() error {
+			watchLogEnd(ctx, g.cluster, p, offsets)
+			return nil
+		})
 	}
 	g.log.Info("joined the group", zap.Int32("generation", g.assignment.ID), zap.Any("partitions", assigned))
 

@@ -1,7 +1,9 @@
 package consumer
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/suasion/suasion/record"
@@ -18,9 +20,17 @@ func (p partition) String() string { return fmt.Sprintf("%s/%d", p.topic, p.id) 
 type ledger struct {
 	mu       sync.Mutex
 	trackers map[partition]*tracker
+	// logEnds has an entry for every assigned partition.
+	logEnds map[partition]int64
 }
 
-func newLedger() *ledger { return &ledger{trackers: map[partition]*tracker{}} }
+func newLedger(assigned map[partition]int64) *ledger {
+	l := &ledger{trackers: map[partition]*tracker{}, logEnds: map[partition]int64{}}
+	for p := range assigned {
+		l.logEnds[p] = 0
+	}
+	return l
+}
 
 // seek also enters a partition, which is not committed before its start is known.
 func (l *ledger) seek(p partition, offset int64) {
@@ -32,10 +42,10 @@ func (l *ledger) seek(p partition, offset int64) {
 	l.trackers[p].seek(offset)
 }
 
-func (l *ledger) deliver(p partition, offset int64) {
+func (l *ledger) deliver(p partition, source record.Source) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.trackers[p].deliver(offset)
+	l.trackers[p].deliver(source.Offset, source.Timestamp)
 }
 
 func (l *ledger) ack(source record.Source) {
@@ -60,4 +70,27 @@ func (l *ledger) committable() map[partition]int64 {
 		offsets[p] = t.committable()
 	}
 	return offsets
+}
+
+func (l *ledger) noteLogEnd(p partition, end int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.logEnds[p] = end
+}
+
+func (l *ledger) status() []PartitionStatus {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	all := make([]PartitionStatus, 0, len(l.logEnds))
+	for p, end := range l.logEnds {
+		status := PartitionStatus{Topic: p.topic, Partition: p.id}
+		if t := l.trackers[p]; t != nil {
+			status.LagRecords, status.Oldest = max(end, t.next)-t.committable(), t.oldest()
+		}
+		all = append(all, status)
+	}
+	slices.SortFunc(all, func(a, b PartitionStatus) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
+	})
+	return all
 }

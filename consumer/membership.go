@@ -40,6 +40,17 @@ type assignment struct {
 	revoked context.Context
 }
 
+// positions gives each partition's committed offset, which is negative if it has none.
+func (a assignment) positions() map[partition]int64 {
+	positions := map[partition]int64{}
+	for topic, partitions := range a.Assignments {
+		for _, p := range partitions {
+			positions[partition{topic, p.ID}] = p.Offset
+		}
+	}
+	return positions
+}
+
 // join starts joining in the background. The caller must leave.
 func join(c *cluster.Cluster, cfg Config, log *zap.Logger) (*membership, error) {
 	connected, disconnect := context.WithCancel(context.Background())

@@ -24,6 +24,7 @@ type partitionReader struct {
 	// position is the next offset to fetch, or negative for the earliest.
 	position int64
 	offsets  *ledger
+	status   *Status
 	log      *zap.Logger
 }
 
@@ -54,6 +55,9 @@ func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) err
 		if err != nil {
 			return err
 		}
+		if fetched.logEnd > 0 {
+			r.offsets.noteLogEnd(r.partition, fetched.logEnd)
+		}
 		if fetched.next == r.position {
 			sleep(ctx, idleFetchInterval-time.Since(started))
 		}
@@ -69,7 +73,7 @@ func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		r.offsets.deliver(r.partition, rec.Source.Offset)
+		r.offsets.deliver(r.partition, rec.Source)
 		select {
 		case out <- rec:
 		case <-ctx.Done():
@@ -91,6 +95,7 @@ func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
 	if r.position < earliest {
 		log.Error("records were deleted before they were read; going on from the earliest left",
 			zap.Int64("earliest", earliest), zap.Int64("lost_offsets", earliest-r.position))
+		r.status.lost.Add(earliest - r.position)
 		return earliest, nil
 	}
 

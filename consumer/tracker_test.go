@@ -2,6 +2,7 @@ package consumer
 
 import (
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -19,7 +20,7 @@ func TestTheCommittableOffsetIsTheLowestUnacknowledgedAndNeverFalls(t *testing.T
 		t.Repeat(map[string]func(*rapid.T){
 			"deliver": func(t *rapid.T) {
 				position += gap.Draw(t, "gap")
-				tracker.deliver(position)
+				tracker.deliver(position, time.Time{})
 				unacked[position] = true
 				position++
 			},

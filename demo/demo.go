@@ -17,6 +17,7 @@ import (
 	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/monitor"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/record"
 	"github.com/suasion/suasion/service"
@@ -28,29 +29,32 @@ var sampleFile []byte
 const pollInterval = 50 * time.Millisecond
 
 // Run writes its report to out, with terminal colours if asked.
-func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, log *zap.Logger, out io.Writer, colour bool) error {
+func Run(ctx context.Context, p *pipeline.Pipeline, log *zap.Logger, out io.Writer, colour bool) error {
+	// Only the models are the user's: nothing here may touch their cluster or its settings.
+	settings := config.Defaults()
+	input := settings.Topics[0]
 	outputs := service.OutputTopics(settings.OutputPrefix, p.Tasks())
 	// With one partition, a sample's offset is its place in the file.
-	b, err := broker.Start(broker.Options{Topics: append([]string{settings.Topic}, outputs...), Partitions: 1})
+	b, err := broker.Start(broker.Options{Topics: append([]string{input}, outputs...), Partitions: 1})
 	if err != nil {
 		return err
 	}
 	defer b.Close()
-	settings.Brokers, settings.IDFromKey = []string{b.Addr()}, false
+	settings.Brokers = []string{b.Addr()}
 	c := cluster.New(settings.Brokers)
 	defer c.Close()
 
 	samples := bytes.Split(bytes.TrimSpace(sampleFile), []byte("\n"))
-	if err := send(ctx, c, settings.Topic, samples); err != nil {
+	if err := send(ctx, c, input, samples); err != nil {
 		return err
 	}
 	serving, stop := context.WithCancel(ctx)
 	defer stop()
 	group, serving := errgroup.WithContext(serving)
-	group.Go(func() error { return service.Run(serving, settings, p, log) })
+	group.Go(func() error { return service.Run(serving, settings, p, monitor.New(), log) })
 	group.Go(func() error {
 		defer stop()
-		return awaitCommit(serving, c, settings, int64(len(samples)))
+		return awaitCommit(serving, c, settings.Group, input, int64(len(samples)))
 	})
 	if err := group.Wait(); err != nil {
 		return err
@@ -60,7 +64,7 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, lo
 	if err != nil {
 		return err
 	}
-	report, err := render(settings.Topic, samples, outputs, published, colour)
+	report, err := render(input, samples, outputs, published, colour)
 	if err == nil {
 		_, err = io.WriteString(out, report)
 	}
@@ -80,14 +84,14 @@ func send(ctx context.Context, c *cluster.Cluster, topic string, values [][]byte
 }
 
 // awaitCommit relies on the first promise: a committed record's messages are all in their topics.
-func awaitCommit(ctx context.Context, c *cluster.Cluster, settings config.Settings, offset int64) error {
-	request := &kafka.OffsetFetchRequest{GroupID: settings.Group, Topics: map[string][]int{settings.Topic: {0}}}
+func awaitCommit(ctx context.Context, c *cluster.Cluster, group, topic string, offset int64) error {
+	request := &kafka.OffsetFetchRequest{GroupID: group, Topics: map[string][]int{topic: {0}}}
 	for {
 		answer, err := c.Client().OffsetFetch(ctx, request)
 		if err != nil {
 			return err
 		}
-		if partitions := answer.Topics[settings.Topic]; len(partitions) > 0 && partitions[0].CommittedOffset == offset {
+		if partitions := answer.Topics[topic]; len(partitions) > 0 && partitions[0].CommittedOffset == offset {
 			return nil
 		}
 		time.Sleep(pollInterval)

@@ -16,7 +16,7 @@ type Metrics = map[string]float64
 // answered is an example with the answer that the service would publish for one task.
 type answered struct {
 	*example.Example
-	answer any
+	answer task.Answer
 }
 
 // judge says how a task is measured, and which of its metrics a threshold is fitted to.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/suasion/suasion/pipeline/extract"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/record"
 )
@@ -15,18 +16,19 @@ const Schema = 1
 
 // Envelope is the fields that every message has. Source is nil for a record from a file.
 type Envelope struct {
-	Schema  int            `json:"schema"`
-	ID      string         `json:"id"`
-	Outcome record.Outcome `json:"outcome"`
-	Task    string         `json:"task"`
-	Model   string         `json:"model"`
-	Source  *record.Source `json:"source,omitempty"`
+	Schema  int                        `json:"schema"`
+	ID      string                     `json:"id"`
+	Outcome record.Outcome             `json:"outcome"`
+	Task    string                     `json:"task"`
+	Model   string                     `json:"model"`
+	Source  *record.Source             `json:"source,omitempty"`
+	Fields  map[string]json.RawMessage `json:"fields,omitempty"`
 }
 
-func (p *Pipeline) message(result record.Result, t *task.Task, answer any) ([]byte, error) {
-	envelope := Envelope{Schema: Schema, ID: result.ID, Outcome: record.Scored, Task: t.Name, Model: p.ModelID(t)}
-	if result.Record.Source.Topic != "" {
-		envelope.Source = &result.Record.Source
+func message(source record.Source, post extract.Post, taskName, modelID string, answer task.Answer) ([]byte, error) {
+	envelope := Envelope{Schema: Schema, ID: post.ID, Outcome: record.Scored, Task: taskName, Model: modelID, Fields: post.Fields}
+	if source.Topic != "" {
+		envelope.Source = &source
 	}
 	common, err := Marshal(envelope)
 	if err != nil {

@@ -40,7 +40,7 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 		"but no manifest.json":            onFile("techniques/manifest.json", os.Remove),
 		"member-1.onnx is damaged":        onFile("techniques/*.onnx", cutShort),
 		"member-1.onnx: no such file":     onFile("techniques/*.onnx", os.Remove),
-		".bin is damaged":                 onFile("shared/embeddings*", cutShort),
+		".pb is damaged":                  onFile("shared/embeddings*", cutShort),
 		".json is damaged":                onFile("shared/tokenizer*", cutShort),
 		"both serve":                      onFile("techniques", func(path string) error { return os.CopyFS(path+"-old", os.DirFS(path)) }),
 		"it has format 2":                 onManifest(func(m *bundle.Manifest) { m.Format = 2 }),

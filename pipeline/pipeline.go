@@ -6,12 +6,8 @@ package pipeline
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -33,14 +29,18 @@ type Options struct {
 	Batch   batch.Policy
 	Extract extract.Options
 	Task    task.Options
+	// Observer may be nil.
+	Observer Observer
 }
 
 // Pipeline holds the models and their workers. It is safe for concurrent use until Close.
 type Pipeline struct {
-	options Options
-	tasks   []*task.Task
-	models  map[*task.Task]*model.Model // the tasks and those that they need
-	loaded  []*model.Model
+	options  Options
+	observer Observer
+	progress progress
+
+	swapping sync.RWMutex
+	models   *modelSet
 
 	queue *batch.Queue[*model.Member, *job]
 	// encoders bounds the threads that sit in the native tokenizer.
@@ -51,100 +51,76 @@ type Pipeline struct {
 
 // Open loads the models and starts the workers. onnx.Load must have succeeded.
 func Open(options Options) (*Pipeline, error) {
-	set, err := bundle.OpenSet(options.Models)
+	models, err := loadModels(options.Models, options.Tasks, options.Device)
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	p := &Pipeline{
 		options:     options,
-		models:      map[*task.Task]*model.Model{},
+		observer:    options.Observer,
+		progress:    progress{batchStarts: make([]time.Time, options.Workers)},
+		models:      models,
 		queue:       batch.NewQueue[*model.Member, *job](options.Batch),
 		encoders:    semaphore.NewWeighted(int64(options.Workers)),
 		stopWorkers: stop,
 	}
-	if err := p.load(set); err != nil {
-		return nil, errors.Join(err, p.Close())
+	if p.observer == nil {
+		p.observer = unobserved{}
 	}
-	for range options.Workers {
-		p.workers.Go(func() { p.work(ctx) })
+	for worker := range options.Workers {
+		p.workers.Go(func() { p.work(ctx, worker) })
 	}
 	return p, nil
 }
 
-func (p *Pipeline) load(set map[string]*bundle.Bundle) error {
-	wanted := p.options.Tasks
-	served := slices.Sorted(maps.Keys(set))
-	if len(wanted) == 0 {
-		wanted = served
+// Reload reads the models folder again, for the same tasks. Records already
+// admitted finish on the old models, which it then frees. If the new ones do
+// not load, the old ones stay.
+func (p *Pipeline) Reload() error {
+	fresh, err := loadModels(p.options.Models, task.Names(p.Tasks()), p.options.Device)
+	if err != nil {
+		return err
 	}
-	for _, t := range task.All {
-		if !slices.Contains(wanted, t.Name) {
-			continue
-		}
-		p.tasks = append(p.tasks, t)
-		for _, needed := range t.WithNeeds() {
-			b := set[needed.Name]
-			if b == nil {
-				return fmt.Errorf("no bundle in %s serves %s; those there serve %s", p.options.Models, needed.Name, strings.Join(served, ", "))
-			}
-			if err := p.loadOnce(needed, b); err != nil {
-				return err
-			}
-		}
-	}
-	return p.checkSpanLabels()
+	p.swapping.Lock()
+	old := p.models
+	p.models = fresh
+	p.swapping.Unlock()
+	return old.close()
 }
 
-func (p *Pipeline) loadOnce(t *task.Task, b *bundle.Bundle) error {
-	i := slices.IndexFunc(p.loaded, func(m *model.Model) bool { return m.Bundle == b })
-	if i < 0 {
-		m, err := model.Open(b, p.options.Device)
-		if err != nil {
-			return err
-		}
-		i, p.loaded = len(p.loaded), append(p.loaded, m)
-	}
-	p.models[t] = p.loaded[i]
-	return nil
+// borrow gives the current models, which stay loaded until users.Done is called.
+func (p *Pipeline) borrow() *modelSet {
+	p.swapping.RLock()
+	defer p.swapping.RUnlock()
+	p.models.users.Add(1)
+	return p.models
 }
 
-// checkSpanLabels refuses a span label that could never be published.
-func (p *Pipeline) checkSpanLabels() error {
-	if p.models[task.Spans] == nil {
-		return nil
-	}
-	spans, techniques := p.Bundle(task.Spans), p.Bundle(task.Techniques)
-	for _, label := range spans.Tasks[bundle.Spans].Labels {
-		if !slices.Contains(techniques.Tasks[bundle.Techniques].Labels, label) {
-			return fmt.Errorf("bundle %s has the span label %q, which is not a technique of bundle %s", spans.Dir, label, techniques.Dir)
-		}
-	}
-	return nil
+// current is for the parts of a set that outlive it: its tasks and manifests.
+func (p *Pipeline) current() *modelSet {
+	p.swapping.RLock()
+	defer p.swapping.RUnlock()
+	return p.models
 }
 
 // Tasks lists the tasks that the pipeline runs, in the order of task.All.
-func (p *Pipeline) Tasks() []*task.Task { return p.tasks }
+func (p *Pipeline) Tasks() []*task.Task { return p.current().tasks }
 
 // Bundle gives the bundle that serves one of Tasks, or a task that they need.
-func (p *Pipeline) Bundle(t *task.Task) *bundle.Bundle { return p.models[t].Bundle }
+func (p *Pipeline) Bundle(t *task.Task) *bundle.Bundle { return p.current().byTask[t].Bundle }
 
 // ModelID is the "model" of the task's messages.
-func (p *Pipeline) ModelID(t *task.Task) string {
-	var bundles []*bundle.Bundle
-	for _, needed := range t.WithNeeds() {
-		bundles = append(bundles, p.Bundle(needed))
-	}
-	return bundle.ID(bundles...)
-}
+func (p *Pipeline) ModelID(t *task.Task) string { return p.current().id(t) }
 
-// Close stops the workers and frees the models. Every Stream and Read must have returned.
+// Stalled says for how long work has been waiting with no progress. It is 0
+// when the pipeline is idle, and when only its output is blocked.
+func (p *Pipeline) Stalled() time.Duration { return p.progress.stalled() }
+
+// Close frees the models and stops the workers. Every other call must have returned.
 func (p *Pipeline) Close() error {
+	err := p.current().close()
 	p.stopWorkers()
 	p.workers.Wait()
-	var errs []error
-	for _, m := range p.loaded {
-		errs = append(errs, m.Close())
-	}
-	return errors.Join(errs...)
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/suasion/suasion/pipeline/ensemble"
 	"github.com/suasion/suasion/pipeline/extract"
@@ -13,101 +14,111 @@ import (
 )
 
 // badPost is an error that one post caused and that other posts will not meet.
-type badPost struct{ error }
+type badPost struct {
+	error
+	cause record.Cause
+}
 
 // process takes an extracted post to its result. It returns an error only for
 // what is not the post's fault.
-func (p *Pipeline) process(ctx context.Context, r record.Record, extracted extract.Post) (record.Result, error) {
+func (p *Pipeline) process(ctx context.Context, models *modelSet, r record.Record, extracted extract.Post) (record.Result, error) {
 	result := record.Result{Record: r, ID: extracted.ID, Outcome: record.Scored}
 
+	started := time.Now()
 	post, err := task.NewPost(extracted.Text, extracted.Clarification)
+	p.observer.Spent(Normalise, started)
 	if err != nil {
-		return failed(r, result.ID, err), nil
+		return failed(r, result.ID, badPost{err, record.Unreadable}), nil
 	}
-	applying := slices.DeleteFunc(slices.Clone(p.tasks), func(t *task.Task) bool { return !t.Applies(post, p.options.Task) })
+	applying := slices.DeleteFunc(slices.Clone(models.tasks), func(t *task.Task) bool { return !t.Applies(post, p.options.Task) })
 
-	readings, err := p.Read(ctx, post, applying)
-	if _, bad := errors.AsType[badPost](err); bad {
-		return failed(r, result.ID, err), nil
+	readings, err := p.read(ctx, models, post, applying)
+	if bad, ok := errors.AsType[badPost](err); ok {
+		return failed(r, result.ID, bad), nil
 	} else if err != nil {
 		return record.Result{}, err
 	}
 
-	for _, t := range p.tasks {
+	defer p.observer.Spent(Decode, time.Now())
+	for _, t := range models.tasks {
 		switch {
 		case slices.Contains(applying, t):
-			value, err := p.message(result, t, t.Answer(post, readings, p.options.Task))
+			answer := t.Answer(post, readings, p.options.Task)
+			value, err := message(r.Source, extracted, t.Name, models.id(t), answer)
 			if err != nil {
-				return failed(r, result.ID, err), nil
+				return failed(r, result.ID, badPost{err, record.Inference}), nil
 			}
+			p.observer.Labelled(t.Name, answer.Given())
 			result.Messages = append(result.Messages, record.Message{Task: t.Name, Value: value})
 		case extracted.Deleted || extracted.Edited:
 			result.Messages = append(result.Messages, record.Message{Task: t.Name})
 		}
 	}
 	if len(applying) == 0 {
-		result.Outcome, result.Reason = unscored(extracted, post)
+		result.Outcome, result.Cause = unscored(extracted, post)
+		result.Reason = string(result.Cause)
 	}
 	return result, nil
 }
 
-func unscored(extracted extract.Post, post *task.Post) (record.Outcome, string) {
+func unscored(extracted extract.Post, post *task.Post) (record.Outcome, record.Cause) {
 	switch {
 	case extracted.Deleted:
-		return record.Deleted, "null value"
+		return record.Deleted, record.NullValue
 	case extracted.Edited:
-		return record.Deleted, "no task applies after the edit"
+		return record.Deleted, record.NoTask
 	case len(post.Text.Words) == 0 && len(post.Fillings) == 0:
-		return record.Skipped, "no text"
+		return record.Skipped, record.NoText
 	}
-	return record.Skipped, "no task applies"
+	return record.Skipped, record.NoTask
 }
 
-func failed(r record.Record, id string, cause error) record.Result {
-	return record.Result{Record: r, ID: id, Outcome: record.Failed, Reason: cause.Error()}
+func failed(r record.Record, id string, bad badPost) record.Result {
+	return record.Result{Record: r, ID: id, Outcome: record.Failed, Cause: bad.cause, Reason: bad.Error()}
 }
 
 // Read runs a post through the models of some of the pipeline's tasks, each
 // model once, in batches shared with all other calls. The tasks must apply to
 // the post.
 func (p *Pipeline) Read(ctx context.Context, post *task.Post, tasks []*task.Task) (task.Readings, error) {
-	type pass struct {
-		encoding *ensemble.Encoding
-		outputs  []model.Output
-	}
-	passes := map[*model.Model]pass{}
+	models := p.borrow()
+	defer models.users.Done()
+	return p.read(ctx, models, post, tasks)
+}
+
+func (p *Pipeline) read(ctx context.Context, models *modelSet, post *task.Post, tasks []*task.Task) (task.Readings, error) {
 	readings := task.Readings{}
 	for _, t := range tasks {
 		for _, needed := range t.WithNeeds() {
 			if _, done := readings[needed.Name]; done {
 				continue
 			}
-			m := p.models[needed]
-			if _, done := passes[m]; !done {
-				encoding, err := p.encode(ctx, needed, post)
-				if err != nil {
-					return nil, err
-				}
-				outputs, err := p.infer(ctx, encoding.Pieces)
-				if err != nil {
-					return nil, err
-				}
-				passes[m] = pass{encoding, outputs}
+			m := models.byTask[needed]
+			encoding, err := p.encode(ctx, needed, m, post)
+			if err != nil {
+				return nil, err
 			}
-			readings[needed.Name] = passes[m].encoding.Pool(needed.Name, passes[m].outputs)
+			outputs, err := p.infer(ctx, models, encoding.Pieces)
+			if err != nil {
+				return nil, err
+			}
+			for name := range m.Bundle.Tasks { // one pass serves them all
+				readings[name] = encoding.Pool(name, outputs)
+			}
 		}
 	}
 	return readings, nil
 }
 
-func (p *Pipeline) encode(ctx context.Context, t *task.Task, post *task.Post) (*ensemble.Encoding, error) {
+func (p *Pipeline) encode(ctx context.Context, t *task.Task, m *model.Model, post *task.Post) (*ensemble.Encoding, error) {
 	if err := p.encoders.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer p.encoders.Release(1)
-	encoding, err := t.Encode(p.models[t], post)
+	defer p.observer.Spent(Tokenise, time.Now())
+	encoding, err := t.Encode(m, post)
 	if err != nil {
-		return nil, badPost{err}
+		return nil, badPost{err, record.Unreadable}
 	}
 	return encoding, nil
 }

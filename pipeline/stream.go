@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -42,18 +43,25 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 			if !open {
 				return err
 			}
+			started := time.Now()
 			post, unreadable := extract.Extract(r, p.options.Extract)
+			p.observer.Spent(Extract, started)
 			f := flight{min(capacity, weigh(r, post)), make(chan record.Result, 1)}
 			if err := room.Acquire(ctx, f.weight); err != nil {
 				return err
 			}
 			inOrder <- f // room holds fewer flights than the channel does
 			if unreadable != nil {
-				f.done <- failed(r, post.ID, unreadable)
+				f.done <- failed(r, post.ID, badPost{unreadable, extract.CauseOf(unreadable)})
 				continue
 			}
+			// Borrowed here, in order, so that no record gets older models than the one before it.
+			models := p.borrow()
+			p.progress.startRecord()
 			group.Go(func() error {
-				result, err := p.process(ctx, r, post)
+				defer models.users.Done()
+				defer p.progress.finishRecord()
+				result, err := p.process(ctx, models, r, post)
 				if err == nil {
 					f.done <- result
 				}
@@ -71,6 +79,7 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 			select {
 			case results <- result:
 				room.Release(f.weight)
+				p.observer.Ended(result.Outcome, result.Cause)
 			case <-ctx.Done():
 				return ctx.Err()
 			}

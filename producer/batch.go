@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/segmentio/kafka-go"
 	"go.uber.org/zap"
@@ -39,6 +40,9 @@ func (b *batch) full() bool { return len(b.results) >= maxBatchResults || b.byte
 // writeBatch writes the answers and then the dead letters, so that those for
 // refused answers take their place among the others in input order.
 func (p *Producer) writeBatch(ctx context.Context, b batch) error {
+	p.stats.update(func(s *Stats) { s.WritingSince = time.Now() })
+	defer p.stats.update(func(s *Stats) { s.WritingSince = time.Time{} })
+
 	answers := make([][]*message, len(b.results))
 	var all []*message
 	for i, result := range b.results {
@@ -50,9 +54,13 @@ func (p *Producer) writeBatch(ctx context.Context, b batch) error {
 	}
 
 	var letters []*message
+	var refused int64
 	for i, result := range b.results {
 		if reason, dead := deathReason(result, answers[i]); dead {
 			letters = append(letters, deadLetter{topic: p.topics.Dead(), record: result.Record, reason: reason}.message())
+			if result.Outcome != record.Failed {
+				refused++
+			}
 		}
 	}
 	if err := p.write(ctx, letters); err != nil {
@@ -68,6 +76,10 @@ func (p *Producer) writeBatch(ctx context.Context, b batch) error {
 		p.log.Warn("record sent to the dead-letter topic",
 			zap.String("topic", source.Topic), zap.Int("partition", source.Partition), zap.Int64("offset", source.Offset))
 	}
+	p.stats.update(func(s *Stats) {
+		s.DeadLetters += int64(len(letters))
+		s.RefusedResults += refused
+	})
 	return nil
 }
 

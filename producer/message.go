@@ -2,7 +2,9 @@ package producer
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/segmentio/kafka-go"
 
@@ -15,6 +17,9 @@ const (
 	HeaderSourcePartition = "suasion-source-partition"
 	HeaderSourceOffset    = "suasion-source-offset"
 )
+
+// ownHeaderPrefix starts the name of every header that this package writes.
+const ownHeaderPrefix = "suasion-"
 
 // message is one Kafka record to write.
 type message struct {
@@ -31,12 +36,22 @@ type message struct {
 
 func (p *Producer) answers(result record.Result) []*message {
 	source := result.Record.Source
-	key, headers := []byte(result.ID), sourceHeaders(source)
+	key, headers := []byte(result.ID), append(p.copiedHeaders(result.Record), sourceHeaders(source)...)
 	messages := make([]*message, len(result.Messages))
 	for i, m := range result.Messages {
 		messages[i] = &message{topic: p.topics.Task(m.Task), source: source, key: key, value: m.Value, headers: headers}
 	}
 	return messages
+}
+
+func (p *Producer) copiedHeaders(input record.Record) []record.Header {
+	var copied []record.Header
+	for _, h := range input.Headers {
+		if slices.Contains(p.CopyHeaders, h.Key) && !strings.HasPrefix(strings.ToLower(h.Key), ownHeaderPrefix) {
+			copied = append(copied, h)
+		}
+	}
+	return copied
 }
 
 func sourceHeaders(source record.Source) []record.Header {

@@ -17,9 +17,15 @@ import (
 
 // Producer writes results to the output topics. It holds nothing to close.
 type Producer struct {
+	// CopyHeaders names the input headers, such as traceparent, that every
+	// answer and tombstone repeats. Names that start with "suasion-" are never
+	// copied. Set it before Publish.
+	CopyHeaders []string
+
 	cluster *cluster.Cluster
 	topics  Topics
 	log     *zap.Logger
+	stats   sharedStats
 }
 
 // New returns a producer. The topics must exist: it creates none.

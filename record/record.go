@@ -38,6 +38,21 @@ const (
 	Failed  Outcome = "failed"
 )
 
+// Cause is the kind of reason for an outcome. There are few, so they can label a metric.
+type Cause string
+
+// The causes, by outcome. Scored has none.
+const (
+	NoText Cause = "no text"
+	NoTask Cause = "no task applies"
+
+	NullValue Cause = "null value"
+
+	Unreadable Cause = "unreadable"
+	TooLarge   Cause = "too large"
+	Inference  Cause = "inference"
+)
+
 // Message is one task's answer. A nil Value is a tombstone.
 type Message struct {
 	Task  string
@@ -49,7 +64,8 @@ type Result struct {
 	Record  Record
 	ID      string
 	Outcome Outcome
-	// Reason explains every outcome but Scored.
+	// Cause and Reason explain every outcome but Scored.
+	Cause  Cause
 	Reason string
 	// Messages is empty for Skipped and Failed.
 	Messages []Message

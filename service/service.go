@@ -3,6 +3,9 @@ package service
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
@@ -10,44 +13,114 @@ import (
 	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/monitor"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/producer"
 	"github.com/suasion/suasion/record"
 )
 
-// OutputTopics lists the topics that running the tasks writes to.
-func OutputTopics(prefix string, tasks []*task.Task) []string {
-	topics := producer.Topics{Prefix: prefix}
-	var names []string
-	for _, t := range tasks {
-		names = append(names, topics.Task(t.Name))
+// Run scores the input topics until ctx ends, and then drains and returns nil.
+func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, metrics *monitor.Metrics, log *zap.Logger) error {
+	var status consumer.Status
+	var out atomic.Pointer[producer.Producer] // nil while health checks are answered but Kafka is not yet
+	state := func() monitor.State {
+		s := monitor.State{
+			Joined: status.Joined(), Stopping: ctx.Err() != nil, Partitions: status.Partitions(), LostOffsets: status.LostOffsets(),
+			Models: ModelIDs(p), Stalled: p.Stalled(), StallTimeout: settings.StallTimeout,
+		}
+		if out := out.Load(); out != nil {
+			s.Output = out.Stats()
+		}
+		return s
 	}
-	return append(names, topics.Dead())
-}
+	if settings.Listen != "" {
+		server, err := monitor.Listen(settings.ListenAddress(), metrics, state)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		log.Info("listening", zap.String("address", server.Addr))
+	}
 
-// Run scores the input topic until ctx ends, and then drains and returns nil.
-// It fails at once if Kafka cannot be reached or a topic is missing.
-func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, log *zap.Logger) error {
-	kafka := cluster.New(settings.Brokers)
-	defer kafka.Close()
-	if err := kafka.RequireTopics(ctx, append(OutputTopics(settings.OutputPrefix, p.Tasks()), settings.Topic)...); err != nil {
+	kafka, err := Connect(ctx, settings, p.Tasks(), log)
+	if err != nil {
 		if ctx.Err() != nil {
 			return nil
 		}
 		return err
 	}
-	for _, t := range p.Tasks() {
-		log.Info("serving", zap.String("task", t.Name), zap.String("model", p.ModelID(t)), zap.String("device", settings.Device))
-	}
+	defer kafka.Close()
+	out.Store(NewProducer(kafka, settings, log))
+	log.Info("serving", zap.Any("models", ModelIDs(p)), zap.String("device", settings.Device))
 
-	out := producer.New(kafka, producer.Topics{Prefix: settings.OutputPrefix}, log)
-	in := consumer.Config{Topics: []string{settings.Topic}, Group: settings.Group, DrainTimeout: settings.DrainTimeout}
+	watching, stopWatching := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() { logStalls(watching, settings.StallTimeout, state, log) })
+	defer watcher.Wait()
+	defer stopWatching()
+
+	handle := Handler(p, out.Load())
+	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, DrainTimeout: settings.DrainTimeout, Status: &status}
 	return consumer.Run(ctx, kafka, in, log, func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error {
-		results := make(chan record.Result)
+		return handle(ctx, records, func(source record.Source) {
+			metrics.Acknowledged(source)
+			ack(source)
+		})
+	})
+}
+
+// NewProducer gives the producer that the settings describe.
+func NewProducer(c *cluster.Cluster, settings config.Settings, log *zap.Logger) *producer.Producer {
+	out := producer.New(c, producer.Topics{Prefix: settings.OutputPrefix}, log)
+	out.CopyHeaders = settings.CopyHeaders
+	return out
+}
+
+// Handler scores records and publishes the results, and only then acknowledges
+// them. Each of observe sees every result before it is published.
+func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(record.Result)) consumer.Handler {
+	return func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error {
+		scored, results := make(chan record.Result), make(chan record.Result)
 		stages, ctx := errgroup.WithContext(ctx)
-		stages.Go(func() error { return p.Stream(ctx, records, results) })
+		stages.Go(func() error { return p.Stream(ctx, records, scored) })
+		stages.Go(func() error {
+			defer close(results)
+			for result := range scored {
+				for _, see := range observe {
+					see(result)
+				}
+				select {
+				case results <- result:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+			return nil
+		})
 		stages.Go(func() error { return out.Publish(ctx, results, ack) })
 		return stages.Wait()
-	})
+	}
+}
+
+// ModelIDs gives the model of each of the pipeline's tasks.
+func ModelIDs(p *pipeline.Pipeline) map[string]string {
+	ids := map[string]string{}
+	for _, t := range p.Tasks() {
+		ids[t.Name] = p.ModelID(t)
+	}
+	return ids
+}
+
+// logStalls speaks up for a stuck pipeline where nobody asks the health check.
+func logStalls(ctx context.Context, timeout time.Duration, state func() monitor.State, log *zap.Logger) {
+	for ticks := time.Tick(max(timeout/4, time.Second)); ; {
+		select {
+		case <-ticks:
+			if err := state().Live(); err != nil {
+				log.Error("the service needs a restart", zap.Error(err))
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
 }

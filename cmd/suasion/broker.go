@@ -35,7 +35,7 @@ func brokerCommand() *cobra.Command {
 
 func defaultTopics() []string {
 	defaults := config.Defaults()
-	topics := []string{defaults.Topic}
+	topics := defaults.Topics
 	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + ".replay"} {
 		topics = append(topics, service.OutputTopics(prefix, task.All)...)
 		topics = append(topics, producer.Topics{Prefix: prefix}.Skipped())

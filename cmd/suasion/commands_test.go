@@ -70,7 +70,7 @@ func TestStartUpFaultsGiveOneLineThatNamesTheCause(t *testing.T) {
 		"open nowhere.jsonl":                                  {"score", "nowhere.jsonl"},
 		"name them with --models":                             {"calibrate", "examples.jsonl"},
 		`unknown data set "imdb"`:                             {"import", "imdb", "."},
-		"cannot reach Kafka at " + down.Addr():                {"run", "--brokers", down.Addr()},
+		"cannot reach Kafka at " + down.Addr():                {"run", "--brokers", down.Addr(), "--connect-wait", "0s"},
 		`topics "suasion.dead", "suasion.spans" do not exist`: {"run", "--brokers", onlyInput.Addr(), "--tasks", "spans"},
 	} {
 		result := runToEnd(t, "", args...)

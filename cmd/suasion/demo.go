@@ -18,11 +18,12 @@ func demoCommand() *cobra.Command {
 		Short: "Run sample records through an embedded broker and show the results",
 		Args:  cobra.NoArgs,
 	}, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
-		settings.OffsetUnit = string(text.CodePoint) // which the highlighting counts in
+		// The samples have no keys, and the highlighting counts code points.
+		settings.IDFromKey, settings.OffsetUnit = false, string(text.CodePoint)
 		out := cmd.OutOrStdout()
 		colour := isTerminal(out) && os.Getenv("NO_COLOR") == ""
 		return withPipeline(settings, func(p *pipeline.Pipeline) error {
-			return demo.Run(cmd.Context(), settings, p, newLogger(cmd.ErrOrStderr(), zap.ErrorLevel), out, colour)
+			return demo.Run(cmd.Context(), p, newLogger(cmd.ErrOrStderr(), zap.ErrorLevel), out, colour)
 		})
 	}, config.Models)
 }

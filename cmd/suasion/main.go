@@ -30,7 +30,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		runCommand(), scoreCommand(), demoCommand(), brokerCommand(),
+		runCommand(), scoreCommand(), checkCommand(), demoCommand(), brokerCommand(),
 		importCommand(), encodeCommand(), evalCommand(), calibrateCommand(),
 	)
 	return root

@@ -1,10 +1,16 @@
 package main
 
 import (
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/monitor"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/service"
 )
@@ -12,11 +18,38 @@ import (
 func runCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "run",
-		Short: "Score a Kafka topic and publish the results, until stopped",
+		Short: "Score Kafka topics and publish the results, until stopped; SIGHUP reloads the models",
 		Args:  cobra.NoArgs,
-	}, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
-		return withPipeline(settings, func(p *pipeline.Pipeline) error {
-			return service.Run(cmd.Context(), settings, p, newLogger(cmd.ErrOrStderr(), zap.InfoLevel))
+	}, run, config.Kafka, config.Posts, config.Models, config.Monitoring)
+}
+
+func run(cmd *cobra.Command, settings config.Settings, _ []string) error {
+	// Caught before the models load, since SIGHUP would otherwise end the process.
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	log, metrics := newLogger(cmd.ErrOrStderr(), zap.InfoLevel), monitor.New()
+
+	return withObservedPipeline(settings, metrics, func(p *pipeline.Pipeline) error {
+		var reloader sync.WaitGroup
+		reloader.Go(func() {
+			for range hangUps {
+				reload(p, metrics, log)
+			}
 		})
-	}, config.Kafka, config.Posts, config.Models)
+		err := service.Run(cmd.Context(), settings, p, metrics, log)
+		signal.Stop(hangUps)
+		close(hangUps)
+		reloader.Wait()
+		return err
+	})
+}
+
+func reload(p *pipeline.Pipeline, metrics *monitor.Metrics, log *zap.Logger) {
+	err := p.Reload()
+	metrics.Reloaded(err)
+	if err != nil {
+		log.Error("the new models did not load; the old ones go on", zap.Error(err))
+		return
+	}
+	log.Info("models reloaded", zap.Any("models", service.ModelIDs(p)))
 }

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 )
@@ -21,14 +22,8 @@ type Queue[Model comparable, Row any] struct {
 	changed chan struct{}
 
 	mu    sync.Mutex
-	index map[laneKey[Model]]int
 	lanes []Lane
 	held  []heldRows[Model, Row] // parallel to lanes
-}
-
-type laneKey[Model comparable] struct {
-	model Model
-	width int
 }
 
 type heldRows[Model comparable, Row any] struct {
@@ -39,19 +34,20 @@ type heldRows[Model comparable, Row any] struct {
 
 // NewQueue returns an empty queue.
 func NewQueue[Model comparable, Row any](policy Policy) *Queue[Model, Row] {
-	return &Queue[Model, Row]{policy: policy, changed: make(chan struct{}, 1), index: map[laneKey[Model]]int{}}
+	return &Queue[Model, Row]{policy: policy, changed: make(chan struct{}, 1)}
 }
 
 // Put adds a row of the given length. It never blocks.
 func (q *Queue[Model, Row]) Put(model Model, tokens int, row Row) {
-	key := laneKey[Model]{model, Width(tokens)}
+	width := Width(tokens)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	i, ok := q.index[key]
-	if !ok {
-		i = len(q.lanes)
-		q.index[key] = i
-		q.lanes = append(q.lanes, Lane{Width: key.width})
+	i := 0
+	for i < len(q.lanes) && (q.lanes[i].Width != width || q.held[i].model != model) {
+		i++
+	}
+	if i == len(q.lanes) {
+		q.lanes = append(q.lanes, Lane{Width: width})
 		q.held = append(q.held, heldRows[Model, Row]{model: model})
 	}
 	held := &q.held[i]
@@ -89,13 +85,16 @@ func (q *Queue[Model, Row]) cut() (Batch[Model, Row], time.Time) {
 		return Batch[Model, Row]{}, cut.Wake
 	}
 	lane, held := &q.lanes[cut.Lane], &q.held[cut.Lane]
-	rows := append([]Row(nil), held.rows[:cut.Rows]...)
+	rows := slices.Clone(held.rows[:cut.Rows])
 	clear(held.rows[:cut.Rows])
 	held.rows, held.arrivals = held.rows[cut.Rows:], held.arrivals[cut.Rows:]
+	batch := Batch[Model, Row]{held.model, lane.Width, rows}
 	if lane.Rows = len(held.rows); lane.Rows > 0 {
 		lane.Oldest = held.arrivals[0]
+	} else {
+		q.lanes, q.held = slices.Delete(q.lanes, cut.Lane, cut.Lane+1), slices.Delete(q.held, cut.Lane, cut.Lane+1)
 	}
-	return Batch[Model, Row]{held.model, lane.Width, rows}, time.Time{}
+	return batch, time.Time{}
 }
 
 func (q *Queue[Model, Row]) signal() {

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -22,6 +20,18 @@ type Options struct {
 	IDFromKey      bool
 	MaxRecordBytes int
 	MaxTextBytes   int
+	// CopyFields holds the dotted paths of fields to pass on.
+	CopyFields []string
+}
+
+var errOverLimit = errors.New("over the limit")
+
+// CauseOf classes an error of Extract.
+func CauseOf(err error) record.Cause {
+	if errors.Is(err, errOverLimit) {
+		return record.TooLarge
+	}
+	return record.Unreadable
 }
 
 // Post is what a record says, not yet normalised.
@@ -29,6 +39,8 @@ type Post struct {
 	ID            string
 	Text          string
 	Clarification *task.Clarification
+	// Fields holds those of Options.CopyFields that the record has, by path.
+	Fields map[string]json.RawMessage
 	// Edited marks a new version of an earlier post, and Deleted its removal.
 	Edited, Deleted bool
 }
@@ -49,7 +61,7 @@ func Extract(r record.Record, options Options) (Post, error) {
 		return post, nil
 	}
 	if len(r.Value) > options.MaxRecordBytes {
-		return post, fmt.Errorf("the record is over the limit of %d bytes (max_record_bytes)", options.MaxRecordBytes)
+		return post, fmt.Errorf("the record is %w of %d bytes (max_record_bytes)", errOverLimit, options.MaxRecordBytes)
 	}
 
 	fields, err := parseObject(bytes.TrimPrefix(r.Value, []byte("\ufeff")))
@@ -65,8 +77,9 @@ func Extract(r record.Record, options Options) (Post, error) {
 		return post, err
 	}
 	if size := len(post.Text) + post.Clarification.Bytes(); size > options.MaxTextBytes {
-		return post, fmt.Errorf("the text has %d bytes, over the limit of %d (max_text_bytes)", size, options.MaxTextBytes)
+		return post, fmt.Errorf("the text has %d bytes, %w of %d (max_text_bytes)", size, errOverLimit, options.MaxTextBytes)
 	}
+	post.Fields = fields.pick(options.CopyFields)
 	return post, nil
 }
 
@@ -88,7 +101,7 @@ func readID(raw json.RawMessage, id *string) error {
 		value = digits.String()
 	}
 	if len(value) > maxIDBytes {
-		return fmt.Errorf(`"id" is over the limit of %d bytes`, maxIDBytes)
+		return fmt.Errorf(`"id" is %w of %d bytes`, errOverLimit, maxIDBytes)
 	}
 	if value != "" {
 		*id = value
@@ -115,28 +128,4 @@ func (p *Post) read(fields object) error {
 		return errors.New(`"clarification" must be an object`)
 	}
 	return nil
-}
-
-// object is a map and not a struct because encoding/json ignores the case of
-// struct fields, so that a "TEXT" could stand in for the text that users see.
-type object map[string]json.RawMessage
-
-func parseObject(value []byte) (object, error) {
-	var fields object
-	err := json.Unmarshal(value, &fields)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("the record is not valid JSON (at byte %d of %d)", syntax.Offset, len(value))
-	}
-	if err != nil || fields == nil {
-		return nil, errors.New("the record is JSON, but not an object")
-	}
-	return fields, nil
-}
-
-func (o object) has(name string) bool { return o[name] != nil && string(o[name]) != "null" }
-
-// names lists the first fields, each cut short, for an error message.
-func (o object) names() string {
-	names := slices.Sorted(maps.Keys(o))
-	return fmt.Sprintf("%+.40q", names[:min(len(names), 20)])
 }

@@ -67,7 +67,7 @@ func TestTheKeyIsTheIDOnlyOnRequestOrForADeletion(t *testing.T) {
 		t.Errorf("with id_from_key: got %+v, %v", post, err)
 	}
 	r.Value = nil
-	if post, err := extract.Extract(r, limits); err != nil || post != (extract.Post{ID: "author", Deleted: true}) {
+	if post, err := extract.Extract(r, limits); err != nil || post.ID != "author" || !post.Deleted {
 		t.Errorf("a null value: got %+v, %v", post, err)
 	}
 	r.Key = nil

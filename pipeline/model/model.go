@@ -5,7 +5,6 @@ package model
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/model/onnx"
@@ -73,19 +72,22 @@ func (m *Member) openGraph(b *bundle.Bundle, device Device) error {
 	if device == CUDA && m.Precision == "int8" {
 		return errors.New("its int8 operators have no CUDA kernels and would run on the CPU: export it as float32, or use --device cpu")
 	}
-	graph := onnx.Graph{WeightsDir: b.Dir, Inputs: m.inputNames(), Outputs: m.tasks, CUDA: device == CUDA}
+	graph := onnx.Graph{Inputs: m.inputNames(), Outputs: m.tasks, CUDA: device == CUDA}
 	var err error
 	if graph.Content, err = b.ReadFile(m.Graph); err != nil {
 		return err
 	}
 	if m.Embeddings != "" {
-		if _, err := b.ReadFile(m.Embeddings); err != nil {
+		table, err := b.ReadFile(m.Embeddings)
+		if err != nil {
 			return err
 		}
-		graph.WeightsDir, _ = filepath.Split(b.Path(m.Embeddings))
+		// Protocol buffers merge when joined. ONNX's external data would be mapped
+		// from the file, and copying a new bundle over it would crash the service.
+		graph.Content = append(graph.Content, table...)
 	}
 	if m.session, err = onnx.Open(graph); err == nil {
-		err = m.probe()
+		err = m.Probe()
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.Graph, err)

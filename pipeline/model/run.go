@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/text"
@@ -21,17 +22,7 @@ type Row struct {
 // Output is a row's values by task: one vector, or for a detector one for each token.
 type Output map[string][]float32
 
-// Finite reports whether the output is free of NaN and infinity.
-func (o Output) Finite() bool {
-	for _, values := range o {
-		for _, v := range values {
-			if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
-				return false
-			}
-		}
-	}
-	return true
-}
+func isNotFinite(v float32) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }
 
 func (m *Member) inputNames() []string {
 	names := []string{"input_ids", "attention_mask", "token_type_ids"}
@@ -74,6 +65,9 @@ func (m *Member) Run(rows []Row, width int) ([]Output, error) {
 		if !slices.Equal(tensors[t].Shape, shape) {
 			return nil, fmt.Errorf("output %q has shape %v, but the manifest implies %v", task, tensors[t].Shape, shape)
 		}
+		if slices.ContainsFunc(tensors[t].Values, isNotFinite) {
+			return nil, errors.New("the model gave NaN or infinity")
+		}
 		stride := len(tensors[t].Values) / len(rows)
 		for r := range rows {
 			outputs[r][task] = tensors[t].Values[r*stride : (r+1)*stride]
@@ -82,16 +76,16 @@ func (m *Member) Run(rows []Row, width int) ([]Output, error) {
 	return outputs, nil
 }
 
-// probe runs the widest row, so that a graph which does not fit its manifest
-// stops the start and does not fail the stream record by record.
-func (m *Member) probe() error {
-	row := Row{IDs: make([]int32, m.Window), Segments: make([]int32, m.Window), Focus: text.Range{Start: 1, End: 2}}
-	outputs, err := m.Run([]Row{row}, m.Window)
+// Probe runs a full window of plain words, which any sound model can take.
+func (m *Member) Probe() error {
+	tokens, err := m.Tokenizer.Encode(strings.Repeat("this is a test ", m.Window))
 	if err != nil {
-		return fmt.Errorf("a trial run with the manifest's window failed: %w", err)
+		return err
 	}
-	if !outputs[0].Finite() {
-		return errors.New("a trial run gave NaN or infinity")
+	row := Row{Focus: text.Range{Start: 1, End: 2}}
+	row.IDs, row.Segments, _ = m.Tokenizer.Single.Apply(tokens[:min(len(tokens), m.Window-m.Tokenizer.Single.Overhead())])
+	if _, err := m.Run([]Row{row}, m.Window); err != nil {
+		return fmt.Errorf("a trial run with the manifest's window failed: %w", err)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ var Plausibility = &Task{
 	Encode: func(m *model.Model, post *Post) (*ensemble.Encoding, error) {
 		return ensemble.EncodeFillings(m, post.Fillings)
 	},
-	Answer: func(post *Post, readings Readings, _ Options) any {
+	Answer: func(post *Post, readings Readings, _ Options) Answer {
 		reading := readings[bundle.Plausibility]
 		answer := PlausibilityAnswer{Fillers: make([]Grade, len(post.Fillings))}
 		for i, filling := range post.Fillings {
@@ -26,6 +26,14 @@ var Plausibility = &Task{
 // PlausibilityAnswer holds a grade for each filler, in the input's order.
 type PlausibilityAnswer struct {
 	Fillers []Grade `json:"fillers"`
+}
+
+// Given implements Answer.
+func (a PlausibilityAnswer) Given() (labels []string) {
+	for _, g := range a.Fillers {
+		labels = append(labels, g.Label)
+	}
+	return labels
 }
 
 // Grade is one filler's likeliest class and its score from 1 to 5.

@@ -14,7 +14,7 @@ var Spans = &Task{
 	Needs:   []*Task{Techniques},
 	Applies: hasText,
 	Encode:  encodeText,
-	Answer: func(post *Post, readings Readings, options Options) any {
+	Answer: func(post *Post, readings Readings, options Options) Answer {
 		given := techniquesOf(post, readings).Labels
 		answer := spansOf(bundle.Spans, post, readings, options)
 		answer.Spans = slices.DeleteFunc(answer.Spans, func(s Span) bool { return !slices.Contains(given, s.Label) })
@@ -26,6 +26,14 @@ var Spans = &Task{
 type SpansAnswer struct {
 	OffsetUnit text.Unit `json:"offset_unit"`
 	Spans      []Span    `json:"spans"`
+}
+
+// Given implements Answer.
+func (a SpansAnswer) Given() (labels []string) {
+	for _, span := range a.Spans {
+		labels = append(labels, span.Label)
+	}
+	return labels
 }
 
 // Span is a labelled, half-open range of the text as the user sent it.

@@ -21,8 +21,13 @@ type Task struct {
 	Needs   []*Task
 	Applies func(*Post, Options) bool
 	Encode  func(*model.Model, *Post) (*ensemble.Encoding, error)
-	// Answer gives a struct whose fields join the message's common ones.
-	Answer func(*Post, Readings, Options) any
+	Answer  func(*Post, Readings, Options) Answer
+}
+
+// Answer is a struct whose JSON fields join the message's common ones.
+type Answer interface {
+	// Given lists the answer's labels, once for each time that it gives them.
+	Given() []string
 }
 
 // Options are the settings that tasks depend on.

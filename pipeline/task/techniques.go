@@ -11,7 +11,7 @@ var Techniques = &Task{
 	Name:    bundle.Techniques,
 	Applies: hasText,
 	Encode:  encodeText,
-	Answer:  func(post *Post, readings Readings, _ Options) any { return techniquesOf(post, readings) },
+	Answer:  func(post *Post, readings Readings, _ Options) Answer { return techniquesOf(post, readings) },
 }
 
 // TechniquesAnswer holds the labels given and the score of every label.
@@ -19,6 +19,9 @@ type TechniquesAnswer struct {
 	Labels []string           `json:"labels"`
 	Scores map[string]float64 `json:"scores"`
 }
+
+// Given implements Answer.
+func (a TechniquesAnswer) Given() []string { return a.Labels }
 
 // techniquesOf takes each label's highest score over the sentence groups. A
 // long text has more chances of one high score, so its odds are discounted.

@@ -9,7 +9,7 @@ members:
     window: 512
     overlap: 128
     stages:
-      - data: [{file: essays.train.jsonl}]
+      - data: [{file: essays.train.jsonl, share: 0.5}]
         epochs: 1
         learning_rate: 2.0e-4
         batch_tokens: 2048

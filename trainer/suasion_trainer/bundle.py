@@ -26,6 +26,9 @@ class Parts:
     network: Network
     tokenizer: bytes
     trained: bool = False
+    terms: str = ""
+    credits: Sequence[str] = ()
+    """These two come from the bundle that it was tuned from, whose data it has learned too."""
 
 
 class StoredBundle:
@@ -37,6 +40,8 @@ class StoredBundle:
             raise TrainerError(f"{folder / MANIFEST} is damaged: {error}") from error
         if self._manifest.get("format") != _FORMAT:
             raise TrainerError(f"{folder} is not a bundle of format {_FORMAT}")
+        self.terms: str = self._manifest.get("terms", "")
+        self.credits: list[str] = self._manifest.get("credits", [])
 
     def member(self, number: int) -> dict[str, Any]:
         members: list[dict[str, Any]] = self._manifest["members"]
@@ -63,7 +68,7 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
         path = folder / name
         folder.mkdir(parents=True, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
-        # A running service may have a shared file mapped into memory, so none is written in place.
+        # A starting service may be reading a shared file, so none is written in place.
         partial = path.with_name(f".{path.name}.partial")
         partial.write_bytes(content)
         partial.replace(path)
@@ -80,16 +85,19 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
         entry |= {"encoder": member.pretrained, "precision": recipe.precision}
         entry["tokenizer"] = write_by_content("tokenizer", ".json", member.tokenizer)
         if not draft:
-            graph = member.network.graph(recipe.precision)
-            entry["embeddings"] = write_by_content("embeddings", ".bin", graph.embedding_table())
             metadata = {CONFIG_KEY: member.network.encoder.config.to_json_string()}
-            entry["graph"] = write(f"member-{number}.onnx", graph.finish(Path(entry["embeddings"]).name, metadata))
+            graph, table = member.network.graph(recipe.precision).finish(metadata)
+            entry["graph"] = write(f"member-{number}.onnx", graph)
+            entry["embeddings"] = write_by_content("embeddings", ".pb", table)
         entries.append(entry)
 
     manifest = {
         "format": _FORMAT,
         "normalizer": _NORMALIZER,
-        **recipe.model_dump(include={"name", "group_words", "terms", "credits"}),
+        "name": recipe.name,
+        "group_words": recipe.group_words,
+        "terms": " ".join(dict.fromkeys([recipe.terms, *(member.terms for member in members)])).strip(),
+        "credits": list(dict.fromkeys([*recipe.credits, *(line for member in members for line in member.credits)])),
         "tasks": {name: head.manifest() for name, head in members[0].network.heads.items()},
         "members": entries,
         "files": files,

@@ -4,7 +4,6 @@ Each parameter is stored under its PyTorch name, so a bundle is also the checkpo
 """
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -46,7 +45,7 @@ class Graph:
         self._inputs: dict[str, onnx.ValueInfoProto] = {}
         self._outputs: list[onnx.ValueInfoProto] = []
         self._quantised: dict[str, tuple[str, str]] = {}
-        self._embedding_table: list[TensorProto] = []
+        self._embedding_table: list[str] = []
 
     def input(self, name: str) -> str:
         self._inputs[name] = helper.make_tensor_value_info(name, TensorProto.INT64, ["rows", "width"])
@@ -86,12 +85,11 @@ class Graph:
         """Rows of the embedding table, which `finish` keeps in a file of its own."""
         key = _PARAMETER + name
         if not self._int8:
-            self._embedding_table = [self._initializers[self.parameter(name)]]
+            self._embedding_table = [self.parameter(name)]
             return self.op("Gather", key, ids)
         integers, scales = quantise_rows(self._parameters[name], _INT8_LIMIT)
-        stored = [self._store(key, integers), self._store(key + _SCALE, scales[:, None])]
-        self._embedding_table = [self._initializers[part] for part in stored]
-        return self.op("Mul", *(self.to_float(self.op("Gather", part, ids)) for part in stored))
+        self._embedding_table = [self._store(key, integers), self._store(key + _SCALE, scales[:, None])]
+        return self.op("Mul", *(self.to_float(self.op("Gather", part, ids)) for part in self._embedding_table))
 
     def linear(self, x: str, layer: str, *, exact: bool = False) -> str:
         return self.op("Add", self.product(x, layer, exact=exact), self.parameter(f"{layer}.bias"))
@@ -129,30 +127,24 @@ class Graph:
         self._initializers[name] = numpy_helper.from_array(value, name)
         return name
 
-    def embedding_table(self) -> bytes:
-        return b"".join(tensor.raw_data for tensor in self._embedding_table)
+    def finish(self, metadata: dict[str, str]) -> tuple[bytes, bytes]:
+        """Gives the graph's file in two parts: all but the embedding table, and the table.
 
-    def finish(self, embedding_file: str, metadata: dict[str, str]) -> bytes:
-        """Gives the graph's file, which expects `embedding_table` in a file of the given name."""
-        offset = 0
-        for tensor in self._embedding_table:
-            length = len(tensor.raw_data)
-            onnx.external_data_helper.set_external_data(tensor, embedding_file, offset, length)
-            tensor.ClearField("raw_data")
-            offset += length
-        graph = helper.make_graph(
-            self._nodes, "suasion", list(self._inputs.values()), self._outputs, list(self._initializers.values())
-        )
+        Protocol buffers merge when joined, so the two together are an ordinary ONNX file.
+        """
+        rest = [tensor for name, tensor in self._initializers.items() if name not in self._embedding_table]
+        graph = helper.make_graph(self._nodes, "suasion", list(self._inputs.values()), self._outputs, rest)
         opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(MICROSOFT, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION, producer_name="suasion-train")
         helper.set_model_props(model, metadata)
-        return bytes(model.SerializeToString())
+        table = onnx.GraphProto(initializer=[self._initializers[name] for name in self._embedding_table])
+        return model.SerializeToString(), onnx.ModelProto(graph=table).SerializeToString()
 
 
-def read_graph(content: bytes, embeddings_dir: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+def read_graph(content: bytes) -> tuple[dict[str, Tensor], dict[str, str]]:
     """Gives a graph's parameters as float32, and its metadata."""
     model = onnx.load_model_from_string(content)
-    stored = {t.name: numpy_helper.to_array(t, str(embeddings_dir)) for t in model.graph.initializer}
+    stored = {t.name: numpy_helper.to_array(t) for t in model.graph.initializer}
     parameters = {}
     for key, array in stored.items():
         if key.startswith(_PARAMETER) and not key.endswith(_SCALE):

@@ -32,8 +32,7 @@ def load_member(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
 def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     bundle = StoredBundle(Path(member.encoder))
     stored = bundle.member(member.encoder_member)
-    bundle.read(stored["embeddings"])
-    parameters, metadata = read_graph(bundle.read(stored["graph"]), (bundle.folder / stored["embeddings"]).parent)
+    parameters, metadata = read_graph(bundle.read(stored["graph"]) + bundle.read(stored["embeddings"]))
     config = _adapt(AutoConfig.for_model(**json.loads(metadata[CONFIG_KEY])), member)
     network = Network(_without_pooler(AutoModel.from_config(config)), tasks)
 
@@ -42,7 +41,8 @@ def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
         log.info("%s has no head with these labels for %s: starting anew there", member.encoder, ", ".join(fresh))
     state = network.state_dict()
     network.load_state_dict({key: state[key] if key.split(".")[0] in fresh else parameters[key] for key in state})
-    return Parts(member, stored["encoder"], network, bundle.read(stored["tokenizer"]), trained=not fresh)
+    tokenizer = bundle.read(stored["tokenizer"])
+    return Parts(member, stored["encoder"], network, tokenizer, not fresh, bundle.terms, bundle.credits)
 
 
 def _adapt(config: PreTrainedConfig, member: Member) -> PreTrainedConfig:

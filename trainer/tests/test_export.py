@@ -30,7 +30,8 @@ def export(folder, encoder, tasks, precision, *, shake=0.0):
 
 
 def run_graph(bundle, batch):
-    session = onnxruntime.InferenceSession(bundle / "member-1.onnx")
+    (member,) = toy.manifest(bundle)["members"]
+    session = onnxruntime.InferenceSession(b"".join((bundle / member[part]).read_bytes() for part in ("graph", "embeddings")))
     outputs = session.run(None, {entry.name: getattr(batch, entry.name).numpy() for entry in session.get_inputs()})
     return {entry.name: output for entry, output in zip(session.get_outputs(), outputs, strict=True)}
 

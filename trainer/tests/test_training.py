@@ -58,12 +58,13 @@ def test_a_bundle_is_exported_anew_without_training(tmp_path, ensemble, data):
     assert toy.manifest(bundle)["quality"]["metrics"]["techniques"]["micro_f1"] > 0.95
 
 
-def test_bundles_tuned_from_one_encoder_share_its_files(tmp_path, encoders, data):
+def test_bundles_tuned_from_one_encoder_share_its_files_and_terms(tmp_path, encoders, data):
     models = tmp_path / "models"
-    toy.train(tmp_path / "a", data, [member(encoders["bert"])], f"--out={models}/text", share_files=True)
+    toy.train(tmp_path / "a", data, [member(encoders["bert"])], f"--out={models}/text", share_files=True, terms="Research only.")
     tuned_further = [member(models / "text", file="grades.train.jsonl")]
     toy.train(tmp_path / "b", data, tuned_further, f"--out={models}/grades", tasks=toy.GRADE_TASKS, share_files=True)
-    assert sorted(file.suffix for file in (models / "shared").iterdir()) == [".bin", ".json"]
+    assert sorted(file.suffix for file in (models / "shared").iterdir()) == [".json", ".pb"]
+    assert "Research only." in (models / "grades/README.md").read_text()
     record = {"text": "the river", "clarification": {"sentence": "the ___", "fillers": ["town"]}}
     assert toy.score(models, [record]).keys() == {"techniques", "spans", "plausibility"}
 

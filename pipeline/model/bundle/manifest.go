@@ -46,7 +46,7 @@ type Member struct {
 	Weight    float64 `json:"weight"`
 	Precision string  `json:"precision"`
 	Graph     string  `json:"graph"`
-	// Embeddings is the graph's external weight file, if it has one.
+	// Embeddings, if set, is the rest of the graph's file, which bundles can share.
 	Embeddings string `json:"embeddings,omitempty"`
 	Tokenizer  string `json:"tokenizer"`
 	// Window is the most tokens in a row, special ones included. Neighbouring

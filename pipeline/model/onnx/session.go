@@ -10,9 +10,7 @@ import (
 
 // Graph says what to load and where to run it.
 type Graph struct {
-	Content []byte
-	// WeightsDir holds the graph's external weights, if it has any.
-	WeightsDir      string
+	Content         []byte
 	Inputs, Outputs []string
 	CUDA            bool
 }
@@ -44,7 +42,6 @@ func Open(graph Graph) (_ *Session, err error) {
 		options.SetInterOpNumThreads(1),
 		// Memory plans are cached for each input shape, and shapes vary.
 		options.SetMemPattern(false),
-		options.AddSessionConfigEntry("session.model_external_initializers_file_folder_path", graph.WeightsDir),
 	)
 	if err != nil {
 		return nil, err

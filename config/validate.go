@@ -1,0 +1,88 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/pipeline/model"
+	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/pipeline/text"
+)
+
+var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+
+func (s *Settings) validate() error {
+	var faults []error
+	require := func(ok bool, key string, value any, rule string) {
+		if !ok {
+			faults = append(faults, fmt.Errorf("setting %s is %q: it must be %s", key, fmt.Sprint(value), rule))
+		}
+	}
+	require(len(s.Brokers) > 0, "brokers", "", "at least one host:port")
+	for _, broker := range s.Brokers {
+		require(isHostPort(broker), "brokers", broker, "host:port, such as localhost:9092")
+	}
+	const topicRule = "letters, digits, dots, hyphens and underscores"
+	require(topicName.MatchString(s.OutputPrefix), "output_prefix", s.OutputPrefix, topicRule)
+	require(len(s.Topics) > 0, "topic", "", "at least one topic")
+	for _, topic := range s.Topics {
+		require(topicName.MatchString(topic), "topic", topic, topicRule)
+		suffix, prefixed := strings.CutPrefix(topic, s.OutputPrefix+".")
+		require(!prefixed || suffix != "dead" && task.Named(suffix) == nil, "topic", topic, "none of the output topics, or results would be read as posts")
+	}
+	require(s.Group != "", "group", s.Group, "a name")
+	require(s.DrainTimeout > 0 && s.DrainTimeout <= consumer.MaxDrainTimeout, "drain_timeout", s.DrainTimeout, "above 0s and at most "+consumer.MaxDrainTimeout.String())
+
+	require(s.ConnectWait >= 0, "connect_wait", s.ConnectWait, "0s or more")
+
+	require((s.TLSCertFile == "") == (s.TLSKeyFile == ""), "tls_key_file", s.TLSKeyFile, "given together with tls_cert_file")
+	hasPassword := s.SASLPassword != "" || s.SASLPasswordFile != ""
+	if s.SASLMechanism != "" || s.SASLUsername != "" || hasPassword {
+		known := slices.Contains([]string{"plain", "scram-sha-256", "scram-sha-512"}, strings.ToLower(s.SASLMechanism))
+		require(known, "sasl_mechanism", s.SASLMechanism, "plain, scram-sha-256 or scram-sha-512 when there are SASL settings")
+		require(s.SASLUsername != "", "sasl_username", "", "given for SASL")
+		require((s.SASLPassword == "") != (s.SASLPasswordFile == ""), "sasl_password_file", s.SASLPasswordFile, "given for SASL, unless SUASION_SASL_PASSWORD is; not both")
+	}
+
+	if s.Listen != "" {
+		_, port, _ := net.SplitHostPort(s.ListenAddress())
+		_, err := strconv.ParseUint(port, 10, 16)
+		require(err == nil, "listen", s.Listen, "a port, or host:port")
+	}
+	require(s.StallTimeout > 0, "stall_timeout", s.StallTimeout, "above 0s")
+
+	require(slices.Contains(text.Units, text.Unit(s.OffsetUnit)), "offset_unit", s.OffsetUnit, "codepoint, utf16 or byte")
+	require(s.DiscourseMinWords >= 0, "discourse_min_words", s.DiscourseMinWords, "0 or more")
+	require(s.MaxRecordBytes > 0, "max_record_bytes", s.MaxRecordBytes, "positive")
+	require(s.MaxTextBytes > 0, "max_text_bytes", s.MaxTextBytes, "positive")
+
+	for _, name := range s.Tasks {
+		require(task.Named(name) != nil, "tasks", name, "among "+strings.Join(task.Names(task.All), ", "))
+	}
+	require(slices.Contains([]model.Device{model.CPU, model.CUDA}, model.Device(s.Device)), "device", s.Device, "cpu or cuda")
+	require(s.Workers > 0 && s.Workers <= 1024, "workers", s.Workers, "from 1 to 1024")
+	require(s.BatchTokens > 0, "batch_tokens", s.BatchTokens, "positive")
+	require(s.BatchWait >= 0 && s.BatchWait <= time.Second, "batch_wait", s.BatchWait, "from 0s to 1s")
+	return errors.Join(faults...)
+}
+
+func isHostPort(address string) bool {
+	host, port, err := net.SplitHostPort(address)
+	number, _ := strconv.ParseUint(port, 10, 32)
+	return err == nil && host != "" && !strings.ContainsAny(host, "/ ") && number > 0 && number <= 65535
+}
+
+// ListenAddress is Listen as host:port.
+func (s *Settings) ListenAddress() string {
+	if port := strings.TrimPrefix(s.Listen, ":"); !strings.Contains(port, ":") {
+		return net.JoinHostPort("127.0.0.1", port)
+	}
+	return s.Listen
+}

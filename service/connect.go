@@ -1,0 +1,95 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/producer"
+)
+
+const connectPause = 500 * time.Millisecond
+
+// OutputTopics lists the topics that running the tasks writes to.
+func OutputTopics(prefix string, tasks []*task.Task) []string {
+	topics := producer.Topics{Prefix: prefix}
+	var names []string
+	for _, t := range tasks {
+		names = append(names, topics.Task(t.Name))
+	}
+	return append(names, topics.Dead())
+}
+
+// NewCluster applies the security settings. It connects to nothing yet.
+func NewCluster(settings config.Settings) (*cluster.Cluster, error) {
+	password := settings.SASLPassword
+	if settings.SASLPasswordFile != "" {
+		content, err := os.ReadFile(settings.SASLPasswordFile)
+		if err != nil {
+			return nil, fmt.Errorf("sasl_password_file: %w", err)
+		}
+		// What editors add is no part of the password.
+		password = strings.TrimRight(strings.TrimPrefix(string(content), "\ufeff"), "\r\n")
+	}
+	return cluster.NewSecure(settings.Brokers, cluster.Security{
+		TLS:    settings.TLS || settings.TLSCAFile != "" || settings.TLSCertFile != "",
+		CAFile: settings.TLSCAFile, CertFile: settings.TLSCertFile, KeyFile: settings.TLSKeyFile,
+		SASLMechanism: strings.ToLower(settings.SASLMechanism), Username: settings.SASLUsername, Password: password,
+	})
+}
+
+// Connect returns once Kafka answers and has the input topics and the tasks'
+// output topics. The caller closes the cluster.
+func Connect(ctx context.Context, settings config.Settings, tasks []*task.Task, log *zap.Logger) (*cluster.Cluster, error) {
+	c, err := NewCluster(settings)
+	if err != nil {
+		return nil, err
+	}
+	outputs := OutputTopics(settings.OutputPrefix, tasks)
+	if !settings.CreateTopics {
+		err = awaitTopics(ctx, c, slices.Concat(settings.Topics, outputs), settings.ConnectWait, log)
+	} else if err = awaitTopics(ctx, c, settings.Topics, settings.ConnectWait, log); err == nil {
+		// Never an input topic: a mistyped one would look like a quiet stream.
+		err = createLike(ctx, c, settings.Topics[0], outputs)
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func awaitTopics(ctx context.Context, c *cluster.Cluster, topics []string, wait time.Duration, log *zap.Logger) error {
+	deadline := time.Now().Add(wait)
+	for first := true; ; first = false {
+		err := c.RequireTopics(ctx, topics...)
+		if err == nil || !cluster.IsUnreachable(err) || !time.Now().Before(deadline) {
+			return err
+		}
+		if first {
+			log.Warn("waiting for Kafka", zap.Duration("connect_wait", wait), zap.Error(err))
+		}
+		select {
+		case <-time.After(connectPause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// createLike gives new topics as many partitions as model has.
+func createLike(ctx context.Context, c *cluster.Cluster, model string, topics []string) error {
+	partitions, err := c.Partitions(ctx, model)
+	if err != nil {
+		return err
+	}
+	return c.CreateTopics(ctx, partitions, topics...)
+}
