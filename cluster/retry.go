@@ -19,10 +19,20 @@ const (
 	reminderInterval = 10 * time.Second
 )
 
+type permanentError struct{ error }
+
+func (e permanentError) Unwrap() error { return e.error }
+
+// Permanent marks an error that Retry should return at once.
+func Permanent(err error) error { return permanentError{err} }
+
 // IsPermanent reports whether err needs a person to mend it. An unfamiliar
 // error counts as passing, because retrying in view of the log loses nothing.
 func IsPermanent(err error) bool {
 	if _, ok := errors.AsType[*MissingTopicsError](err); ok {
+		return true
+	}
+	if _, ok := errors.AsType[permanentError](err); ok {
 		return true
 	}
 	code, _ := errors.AsType[kafka.Error](err)
@@ -32,7 +42,7 @@ func IsPermanent(err error) bool {
 		kafka.InvalidTopic, kafka.InvalidGroupId, kafka.InvalidSessionTimeout, kafka.InconsistentGroupProtocol,
 		kafka.UnsupportedVersion, kafka.UnsupportedForMessageFormat, kafka.UnsupportedCompressionType,
 		kafka.InvalidPartitionNumber, kafka.InvalidReplicationFactor, kafka.InvalidRequiredAcks, kafka.InvalidTimestamp, kafka.PolicyViolation,
-		kafka.MessageSizeTooLarge, kafka.RecordListTooLarge, kafka.InvalidRecord:
+		kafka.MessageSizeTooLarge, kafka.RecordListTooLarge, kafka.InvalidRecord, kafka.OffsetMetadataTooLarge:
 		return true
 	}
 	return false

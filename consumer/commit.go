@@ -19,14 +19,11 @@ const (
 	finalCommitPause    = 200 * time.Millisecond
 )
 
-// committer stores the ledger's offsets in Kafka. Commits go one at a time over
-// the generation's own connection, so an older one cannot overtake a newer one,
-// and the broker refuses them once the partitions belong to another member.
+// committer stores the ledger's offsets, one commit at a time.
 type committer struct {
-	generation *kafka.Generation
-	offsets    *ledger
-	log        *zap.Logger
-	stored     map[partition]int64
+	store   func(map[partition]int64) error
+	offsets *ledger
+	log     *zap.Logger
 }
 
 // periodically commits until ctx ends. It returns only a permanent failure.
@@ -62,21 +59,28 @@ func brokerSaysRetry(err error) bool {
 	return ok && code.Temporary()
 }
 
-func (c *committer) commit() error {
-	current := c.offsets.committable()
-	changed := map[string]map[int]int64{}
-	for p, offset := range current {
-		if stored, ok := c.stored[p]; ok && stored == offset {
-			continue
+func (c *committer) commit() error { return c.store(c.offsets.committable()) }
+
+// storeChanges commits over the generation's own connection, so that an older
+// commit cannot overtake a newer one. The broker refuses them once the
+// partitions belong to another member.
+func (a assignment) storeChanges() func(map[partition]int64) error {
+	var stored map[partition]int64
+	return func(current map[partition]int64) error {
+		changed := map[string]map[int]int64{}
+		for p, offset := range current {
+			if old, ok := stored[p]; ok && old == offset {
+				continue
+			}
+			if changed[p.topic] == nil {
+				changed[p.topic] = map[int]int64{}
+			}
+			changed[p.topic][p.id] = offset
 		}
-		if changed[p.topic] == nil {
-			changed[p.topic] = map[int]int64{}
+		if err := a.CommitOffsets(changed); err != nil {
+			return err
 		}
-		changed[p.topic][p.id] = offset
+		stored = current
+		return nil
 	}
-	if err := c.generation.CommitOffsets(changed); err != nil {
-		return err
-	}
-	c.stored = current
-	return nil
 }

@@ -9,6 +9,9 @@
 // handler over one assignment; partition.go fetches; decode.go picks the records
 // out of an answer; tracker.go, ledger.go and commit.go turn acknowledgements
 // into stored offsets.
+//
+// RunPlan reads fixed ranges the same way and then returns: ranges.go finds
+// their offsets, plan.go keeps them in a group, and bounded.go watches for the end.
 package consumer
 
 import (
@@ -50,11 +53,27 @@ func (c Config) validate() error {
 		return errors.New("no input topic was given")
 	case c.Group == "":
 		return errors.New("no consumer group was given")
-	case c.DrainTimeout < 0 || c.DrainTimeout > MaxDrainTimeout:
+	}
+	return c.validateDrain()
+}
+
+func (c Config) validateDrain() error {
+	if c.DrainTimeout < 0 || c.DrainTimeout > MaxDrainTimeout {
 		return fmt.Errorf("drain timeout %s is not between 0s and %s, which the group's %s session timeout allows",
 			c.DrainTimeout, MaxDrainTimeout, sessionTimeout)
 	}
 	return nil
+}
+
+func (c Config) withDefaults() Config {
+	if c.DrainTimeout == 0 {
+		c.DrainTimeout = DefaultDrainTimeout
+	}
+	if c.Status == nil {
+		c.Status = new(Status)
+	}
+	c.Topics = slices.Compact(slices.Sorted(slices.Values(c.Topics)))
+	return c
 }
 
 // Handler processes one generation: the records of all assigned partitions, each
@@ -75,13 +94,15 @@ func Run(ctx context.Context, c *cluster.Cluster, cfg Config, log *zap.Logger, h
 	if err := cfg.validate(); err != nil {
 		return err
 	}
-	if cfg.DrainTimeout == 0 {
-		cfg.DrainTimeout = DefaultDrainTimeout
-	}
-	if cfg.Status == nil {
-		cfg.Status = new(Status)
-	}
-	cfg.Topics = slices.Compact(slices.Sorted(slices.Values(cfg.Topics)))
+	return runInGroup(ctx, c, cfg.withDefaults(), log, handle, func(_ context.Context, a assignment) (share, error) {
+		return share{positions: a.positions(), revoked: a.revoked, store: a.storeChanges()}, nil
+	})
+}
+
+// runInGroup runs one generation after another. shareOf says what to do with each assignment.
+func runInGroup(ctx context.Context, c *cluster.Cluster, cfg Config, log *zap.Logger, handle Handler,
+	shareOf func(context.Context, assignment) (share, error),
+) error {
 	log = log.With(zap.String("group", cfg.Group))
 
 	// The check comes first because joining asks the broker to create a
@@ -101,7 +122,12 @@ func Run(ctx context.Context, c *cluster.Cluster, cfg Config, log *zap.Logger, h
 		if err != nil {
 			return unlessStopped(ctx, err)
 		}
-		g := generation{cluster: c, assignment: assignment, topics: topics, drainTimeout: cfg.DrainTimeout, status: cfg.Status, log: log}
+		log.Info("joined the group", zap.Int32("generation", assignment.ID), zap.Any("partitions", assignment.partitions()))
+		work, err := shareOf(ctx, assignment)
+		if err != nil {
+			return unlessStopped(ctx, err)
+		}
+		g := generation{cluster: c, share: work, topics: topics, drainTimeout: cfg.DrainTimeout, status: cfg.Status, log: log}
 		if err := g.run(ctx, handle); err != nil {
 			return err
 		}

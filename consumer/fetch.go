@@ -74,7 +74,8 @@ func fetchPage(ctx context.Context, c *cluster.Cluster, p partition, position in
 	return decodePage(p, position, answer)
 }
 
-// listOffset resolves kafka.FirstOffset, or kafka.LastOffset to the high watermark.
+// listOffset resolves kafka.FirstOffset, kafka.LastOffset to the high watermark,
+// or a time in milliseconds to the first record at or after it (-1 if none is).
 func listOffset(ctx context.Context, c *cluster.Cluster, p partition, which int64) (int64, error) {
 	return listOffsetAs(ctx, c, p, which, kafka.ReadUncommitted)
 }

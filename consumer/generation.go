@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/record"
@@ -16,11 +16,24 @@ import (
 
 var errHandlerQuit = errors.New("the record handler returned before its input was closed")
 
+// share is what one generation reads, and where it keeps its place.
+type share struct {
+	// positions is negative where reading starts at the earliest offset.
+	positions map[partition]int64
+	// ends is nil when the partitions are followed for good.
+	ends map[partition]int64
+	// limiter, if set, paces the records of all partitions together.
+	limiter *rate.Limiter
+	// revoked ends when the partitions must be given up.
+	revoked context.Context
+	store   func(offsets map[partition]int64) error
+}
+
 // generation is the work on one assignment. Nothing carries over to the next,
 // so a late acknowledgement cannot move a newer generation's offsets.
 type generation struct {
 	cluster      *cluster.Cluster
-	assignment   assignment
+	share        share
 	topics       *topicWatch
 	drainTimeout time.Duration
 	status       *Status
@@ -31,12 +44,12 @@ type generation struct {
 func (g generation) run(ctx context.Context, handle Handler) error {
 	fetching, stopFetching := context.WithCancel(ctx)
 	defer stopFetching()
-	defer context.AfterFunc(g.assignment.revoked, stopFetching)()
+	defer context.AfterFunc(g.share.revoked, stopFetching)()
 
-	offsets := newLedger(g.assignment.positions())
+	offsets := newLedger(g.share.positions)
 	g.status.current.Store(offsets)
 	defer g.status.current.Store(nil)
-	commits := &committer{generation: g.assignment.Generation, offsets: offsets, log: g.log}
+	commits := &committer{store: g.share.store, offsets: offsets, log: g.log}
 	// Unbuffered, so that a drain covers only what the handler chose to take.
 	records := make(chan record.Record)
 	handling, doneHandling := context.WithCancel(context.Background())
@@ -68,19 +81,21 @@ func (g generation) fetch(ctx context.Context, offsets *ledger, records chan<- r
 	defer rebalance()
 	readers, ctx := errgroup.WithContext(ctx)
 
-	assigned := map[string][]int{}
-	for p, position := range g.assignment.positions() {
-		assigned[p.topic] = append(assigned[p.topic], p.id)
-		slices.Sort(assigned[p.topic])
-		reader := &partitionReader{cluster: g.cluster, partition: p, position: position, offsets: offsets, status: g.status, log: g.log}
+	for p, position := range g.share.positions {
+		end, bounded := g.share.ends[p]
+		if !bounded {
+			end = endless
+			readers.Go(func() error {
+				watchLogEnd(ctx, g.cluster, p, offsets)
+				return nil
+			})
+		}
+		reader := &partitionReader{
+			cluster: g.cluster, partition: p, position: position, end: end,
+			limiter: g.share.limiter, offsets: offsets, status: g.status, log: g.log,
+		}
 		readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx, records)) })
-		readers.Go(func() error {
-			watchLogEnd(ctx, g.cluster, p, offsets)
-			return nil
-		})
 	}
-	g.log.Info("joined the group", zap.Int32("generation", g.assignment.ID), zap.Any("partitions", assigned))
-
 	readers.Go(func() error {
 		defer rebalance()
 		return g.topics.awaitChange(ctx)
@@ -102,7 +117,9 @@ func (g generation) handleUntilDeadline(ctx, fetching context.Context, handle fu
 		}
 		return err
 	case <-fetching.Done():
-		g.log.Info("fetching stopped; draining", zap.Bool("shutdown", ctx.Err() != nil))
+		if !errors.Is(context.Cause(ctx), errPlanDone) {
+			g.log.Info("fetching stopped; draining", zap.Bool("shutdown", ctx.Err() != nil))
+		}
 	}
 
 	select {

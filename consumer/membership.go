@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/segmentio/kafka-go"
@@ -49,6 +50,18 @@ func (a assignment) positions() map[partition]int64 {
 		}
 	}
 	return positions
+}
+
+// partitions lists the partitions' numbers by topic.
+func (a assignment) partitions() map[string][]int {
+	numbers := map[string][]int{}
+	for p := range a.positions() {
+		numbers[p.topic] = append(numbers[p.topic], p.id)
+	}
+	for _, ids := range numbers {
+		slices.Sort(ids)
+	}
+	return numbers
 }
 
 // join starts joining in the background. The caller must leave.

@@ -4,17 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/segmentio/kafka-go"
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 
 	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/record"
 )
 
-// idleFetchInterval paces a broker that answers "nothing" without waiting.
-const idleFetchInterval = 50 * time.Millisecond
+const (
+	// idleFetchInterval paces a broker that answers "nothing" without waiting.
+	idleFetchInterval = 50 * time.Millisecond
+	endless           = math.MaxInt64
+)
 
 // partitionReader delivers one partition in order. It fetches again only when
 // the handler has taken all of the last answer, which is what bounds memory.
@@ -23,12 +28,15 @@ type partitionReader struct {
 	partition partition
 	// position is the next offset to fetch, or negative for the earliest.
 	position int64
-	offsets  *ledger
-	status   *Status
-	log      *zap.Logger
+	// end is the first offset to leave unread, or endless.
+	end     int64
+	limiter *rate.Limiter
+	offsets *ledger
+	status  *Status
+	log     *zap.Logger
 }
 
-// run returns ctx's error, or one that retrying cannot mend.
+// run returns nil at the end, ctx's error, or one that retrying cannot mend.
 func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) error {
 	action := "fetching " + r.partition.String()
 	if r.position < 0 {
@@ -42,13 +50,15 @@ func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) err
 	}
 	r.offsets.seek(r.partition, r.position)
 
-	for {
+	for r.position < r.end {
 		started := time.Now()
 		var fetched page
 		err := cluster.Retry(ctx, r.log, action, func() (err error) {
 			fetched, err = fetchPage(ctx, r.cluster, r.partition, r.position)
 			if errors.Is(err, kafka.OffsetOutOfRange) {
 				fetched.next, err = r.findPosition(ctx)
+			} else if err == nil && fetched.next == r.position {
+				err = r.requireEnd(ctx)
 			}
 			return err
 		})
@@ -61,14 +71,18 @@ func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) err
 		if fetched.next == r.position {
 			sleep(ctx, idleFetchInterval-time.Since(started))
 		}
-		if err := r.deliver(ctx, fetched, out); err != nil {
+		if err := r.deliver(ctx, fetched.before(r.end), out); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- record.Record) error {
 	for _, rec := range fetched.records {
+		if r.limiter != nil {
+			sleep(ctx, r.limiter.Reserve().Delay())
+		}
 		// Checked first, as select would pick at random if the handler is ready too.
 		if err := ctx.Err(); err != nil {
 			return err
@@ -93,10 +107,14 @@ func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	if r.position < earliest {
+		lost := min(earliest, r.end) - r.position
 		log.Error("records were deleted before they were read; going on from the earliest left",
-			zap.Int64("earliest", earliest), zap.Int64("lost_offsets", earliest-r.position))
-		r.status.lost.Add(earliest - r.position)
+			zap.Int64("earliest", earliest), zap.Int64("lost_offsets", lost))
+		r.status.lost.Add(lost)
 		return earliest, nil
+	}
+	if err := r.requireEnd(ctx); err != nil {
+		return 0, err
 	}
 
 	end, err := listOffset(ctx, r.cluster, r.partition, kafka.LastOffset)
@@ -112,4 +130,16 @@ func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
 	log.Error("the log ends before the group's offset, so it was truncated or the topic was made anew; starting over",
 		zap.Int64("earliest", earliest), zap.Int64("end", end))
 	return earliest, nil
+}
+
+// requireEnd keeps a range from waiting for offsets that the log no longer has.
+func (r *partitionReader) requireEnd(ctx context.Context) error {
+	if r.end == endless {
+		return nil
+	}
+	logEnd, err := listOffset(ctx, r.cluster, r.partition, kafka.LastOffset)
+	if err == nil && logEnd < r.end {
+		return cluster.Permanent(fmt.Errorf("the log ends at offset %d and the range at %d: it was truncated, or the topic was made anew", logEnd, r.end))
+	}
+	return err
 }

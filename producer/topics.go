@@ -1,5 +1,9 @@
 package producer
 
+import "regexp"
+
+var legalTopic = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+
 // Topics names the output topics, which share a prefix.
 type Topics struct {
 	Prefix string

@@ -30,7 +30,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		runCommand(), scoreCommand(), checkCommand(), demoCommand(), brokerCommand(),
+		runCommand(), replayCommand(), redriveCommand(), scoreCommand(), checkCommand(), demoCommand(), brokerCommand(),
 		importCommand(), encodeCommand(), evalCommand(), calibrateCommand(),
 	)
 	return root

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/producer"
+	"github.com/suasion/suasion/replay"
+)
+
+func redriveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "redrive",
+		Short: "Score the dead letters again, under their original source, and exit",
+		Args:  cobra.NoArgs,
+	}
+	rate := cmd.Flags().Float64("rate", 0, rateHelp)
+
+	withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
+		settings.Topics = []string{producer.Topics{Prefix: settings.OutputPrefix}.Dead()}
+		return scoreHistory(cmd, settings, *rate, func(ctx context.Context, h history) (replay.Summary, error) {
+			return replay.Redrive(ctx, h.kafka, h.options, h.handle)
+		})
+	}, config.Kafka, config.Posts, config.Models)
+
+	cmd.Flags().Lookup("topic").Usage = "not used: each dead letter names its own"
+	cmd.Flags().Lookup("group").Usage = "the live group, which is left alone; redrive keeps its place in GROUP.redrive"
+	return cmd
+}

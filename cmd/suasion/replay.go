@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+
+	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/replay"
+	"github.com/suasion/suasion/service"
+)
+
+const (
+	prefixFlag   = "output-prefix"
+	replaySuffix = ".replay"
+	rateHelp     = "most records a second for this process (default: no limit)"
+)
+
+func replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay --from A [--to B] [--job NAME]",
+		Short: "Score a range of the input topics and exit, leaving the live group and its output alone",
+		Args:  cobra.NoArgs,
+	}
+	var request replay.Request
+	now := time.Now()
+	cmd.Flags().Var(boundFlag{&request.From, now}, "from",
+		"start of the range: earliest, latest, a date, an RFC 3339 time, an age such as 48h, or offsets such as 0:100,1:250")
+	cmd.Flags().Var(boundFlag{&request.To, now}, "to", "end of the range, which is left out; written like --from (default: latest)")
+	cmd.Flags().StringVar(&request.Job, "job", "", "keep the range and the progress in Kafka under this name, to resume it or share it")
+	rate := cmd.Flags().Float64("rate", 0, rateHelp)
+
+	withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
+		// A settings file or a variable that the live service shares must not send a replay to its topics.
+		if !cmd.Flags().Changed(prefixFlag) {
+			settings.OutputPrefix += replaySuffix
+		}
+		if err := request.Validate(); err != nil {
+			return err
+		}
+		for _, topic := range service.OutputTopics(settings.OutputPrefix, task.All) {
+			if slices.Contains(settings.Topics, topic) {
+				return fmt.Errorf("topic %q would be both input and output: give another --%s", topic, prefixFlag)
+			}
+		}
+		return scoreHistory(cmd, settings, *rate, func(ctx context.Context, h history) (replay.Summary, error) {
+			request.Topics, request.Tasks = settings.Topics, task.Names(h.tasks)
+			return replay.Run(ctx, h.kafka, request, h.options, h.handle)
+		})
+	}, config.Kafka, config.Posts, config.Models)
+
+	prefix := cmd.Flags().Lookup(prefixFlag)
+	prefix.Usage, prefix.DefValue = prefix.Usage+" (default: the configured prefix and "+replaySuffix+")", ""
+	cmd.Flags().Lookup("group").Usage = "the live group, which is left alone; a job's group is GROUP.replay.NAME"
+	return cmd
+}
+
+type boundFlag struct {
+	*replay.Bound
+	now time.Time
+}
+
+func (boundFlag) Type() string { return "bound" }
+
+func (f boundFlag) Set(text string) (err error) {
+	*f.Bound, err = replay.ParseBound(text, f.now)
+	return err
+}
+
+// history is what replay and redrive both work with.
+type history struct {
+	kafka   *cluster.Cluster
+	tasks   []*task.Task
+	options replay.Options
+	handle  consumer.Handler
+}
+
+// scoreHistory loads the models, connects, calls work and prints its summary.
+func scoreHistory(cmd *cobra.Command, settings config.Settings, rate float64, work func(context.Context, history) (replay.Summary, error)) error {
+	var terminal io.Writer
+	if isTerminal(cmd.ErrOrStderr()) {
+		terminal = cmd.ErrOrStderr()
+	}
+	display := replay.NewDisplay(cmd.OutOrStdout(), terminal, newLogger(cmd.ErrOrStderr(), zap.InfoLevel))
+	options := replay.Options{LiveGroup: settings.Group, OutputPrefix: settings.OutputPrefix, Rate: rate, DrainTimeout: settings.DrainTimeout, Display: display}
+	if err := options.Validate(); err != nil {
+		return err
+	}
+
+	err := withPipeline(settings, func(p *pipeline.Pipeline) error {
+		kafka, err := service.Connect(cmd.Context(), settings, p.Tasks(), display.Log())
+		if err != nil {
+			return err
+		}
+		defer kafka.Close()
+		out, tally := service.NewProducer(kafka, settings, display.Log()), replay.Tally{}
+		summary, err := work(cmd.Context(), history{kafka, p.Tasks(), options, service.Handler(p, out, tally.Count)})
+		if err != nil {
+			return err
+		}
+		tally.Refused(out.Stats().RefusedResults)
+		return errors.Join(summary.Write(cmd.OutOrStdout(), tally), summary.Err())
+	})
+	if cmd.Context().Err() != nil && errors.Is(err, context.Canceled) {
+		return errors.New("stopped before any record was read")
+	}
+	return err
+}

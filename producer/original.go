@@ -1,0 +1,68 @@
+package producer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/suasion/suasion/record"
+)
+
+// StubError says that a dead letter holds only a pointer to its record.
+type StubError struct {
+	Source record.Source
+	// Omitted is the value of HeaderOmitted.
+	Omitted string
+}
+
+func (e *StubError) Error() string {
+	return fmt.Sprintf("it is a stub for %s, without that record's %s", sourceID(e.Source), e.Omitted)
+}
+
+var errNotADeadLetter = errors.New("it is not a dead letter: its suasion- headers are missing or damaged")
+
+// Original gives the record that a dead letter was made from, with its own
+// source, key and headers. A stub gives a *StubError. No error quotes the record.
+func Original(letter record.Record) (record.Record, error) {
+	// The record's own headers may have the same names, so ours start at the last source topic.
+	own := len(letter.Headers) - 1
+	for own >= 0 && letter.Headers[own].Key != HeaderSourceTopic {
+		own--
+	}
+	if own < 0 {
+		return record.Record{}, errNotADeadLetter
+	}
+	added := map[string]string{}
+	for _, h := range letter.Headers[own:] {
+		added[h.Key] = string(h.Value)
+	}
+	if format := added[HeaderFormat]; format != "" && format != deadLetterFormat {
+		return record.Record{}, errors.New("it is in a dead-letter format that this version does not know")
+	}
+
+	partition, partitionErr := strconv.ParseUint(added[HeaderSourcePartition], 10, 31)
+	offset, offsetErr := strconv.ParseUint(added[HeaderSourceOffset], 10, 63)
+	timestamp, timestampErr := time.Parse(time.RFC3339Nano, added[HeaderSourceTimestamp])
+	if errors.Join(partitionErr, offsetErr, timestampErr) != nil || added[HeaderFormat] == "" || !legalTopic.MatchString(added[HeaderSourceTopic]) {
+		return record.Record{}, errNotADeadLetter
+	}
+	source := record.Source{Topic: added[HeaderSourceTopic], Partition: int(partition), Offset: int64(offset), Timestamp: timestamp}
+
+	switch omitted := added[HeaderOmitted]; omitted {
+	case "":
+	case omitValue, omitAll:
+		return record.Record{}, &StubError{Source: source, Omitted: omitted}
+	default:
+		return record.Record{}, errNotADeadLetter
+	}
+	original := record.Record{Source: source, Key: letter.Key, Value: letter.Value}
+	if own > 0 {
+		original.Headers = slices.Clone(letter.Headers[:own])
+	}
+	if added[HeaderKeyAdded] == "true" {
+		original.Key = nil
+	}
+	return original, nil
+}

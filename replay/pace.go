@@ -1,0 +1,36 @@
+package replay
+
+import (
+	"math"
+	"time"
+)
+
+// paceWindow is long enough to smooth over batches, and short enough to notice
+// that a process has joined or left the job.
+const paceWindow = 30 * time.Second
+
+// pace estimates the time left from recent progress.
+type pace struct{ samples []sample }
+
+type sample struct {
+	at       time.Time
+	finished int64
+}
+
+func (p *pace) timeLeft(now time.Time, finished, total int64) (left time.Duration, known bool) {
+	// The wait before the first progress, as for a place in the group, says nothing of the pace.
+	if len(p.samples) == 1 && p.samples[0].finished >= finished {
+		p.samples = nil
+	}
+	p.samples = append(p.samples, sample{now, finished})
+	for now.Sub(p.samples[0].at) > paceWindow {
+		p.samples = p.samples[1:]
+	}
+
+	first := p.samples[0]
+	if finished <= first.finished {
+		return 0, false
+	}
+	seconds := now.Sub(first.at).Seconds() * float64(total-finished) / float64(finished-first.finished)
+	return time.Duration(min(math.Ceil(seconds), math.MaxInt32)) * time.Second, true
+}

@@ -1,0 +1,144 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/producer"
+	"github.com/suasion/suasion/record"
+)
+
+// Redrive hands handle the original record of every dead letter that no earlier
+// redrive has finished, up to the topic's present end. A record that fails again
+// becomes a new letter past that end, which is left for the next redrive.
+func Redrive(ctx context.Context, c *cluster.Cluster, options Options, handle consumer.Handler) (Summary, error) {
+	if err := options.Validate(); err != nil {
+		return Summary{}, err
+	}
+	topic, group := producer.Topics{Prefix: options.OutputPrefix}.Dead(), options.LiveGroup+".redrive"
+	ranges, err := consumer.Unread(ctx, c, topic, group, options.Display.Log())
+	if err != nil {
+		return Summary{}, err
+	}
+
+	var passedOver atomic.Int64
+	summary, err := read(ctx, c, consumer.PlanConfig{Plan: consumer.Plan{Ranges: ranges}, Group: group}, options,
+		unwrapping(handle, func(letter record.Source, reason error) error {
+			passedOver.Add(1)
+			return options.Display.println(describeUnusable(letter, reason, options.OutputPrefix))
+		}))
+	summary.NotRedriven = passedOver.Load()
+	return summary, err
+}
+
+func describeUnusable(letter record.Source, reason error, prefix string) string {
+	line := fmt.Sprintf("cannot redrive %s/%d/%d: %v", letter.Topic, letter.Partition, letter.Offset, reason)
+	if stub, ok := errors.AsType[*producer.StubError](reason); ok {
+		s := stub.Source
+		line += fmt.Sprintf("; while the input topic has it: suasion replay --topic %s --from %d:%d --to %d:%d --output-prefix %s",
+			s.Topic, s.Partition, s.Offset, s.Partition, s.Offset+1, prefix)
+	}
+	return line
+}
+
+// unwrapping turns a handler of records into one of dead letters. A letter with
+// no record in it is acknowledged only after unusable has told the user.
+func unwrapping(handle consumer.Handler, unusable func(letter record.Source, reason error) error) consumer.Handler {
+	return func(ctx context.Context, letters <-chan record.Record, ack func(record.Source)) error {
+		open := openLetters{byRecord: map[recordID]*copies{}}
+		originals := make(chan record.Record)
+		stages, ctx := errgroup.WithContext(ctx)
+		stages.Go(func() error {
+			return handle(ctx, originals, func(source record.Source) {
+				for _, letter := range open.finish(source) {
+					ack(letter)
+				}
+			})
+		})
+		stages.Go(func() error {
+			defer close(originals)
+			for {
+				var letter record.Record
+				var more bool
+				select {
+				case letter, more = <-letters:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+				if !more {
+					return nil
+				}
+
+				original, reason := producer.Original(letter)
+				if reason != nil {
+					if err := unusable(letter.Source, reason); err != nil {
+						return err
+					}
+					ack(letter.Source)
+					continue
+				}
+				open.add(original.Source, letter.Source)
+				select {
+				case originals <- original:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+		})
+		return stages.Wait()
+	}
+}
+
+// openLetters leads from a record's acknowledgement back to its letter.
+type openLetters struct {
+	mu       sync.Mutex
+	byRecord map[recordID]*copies
+}
+
+type recordID struct {
+	place
+	offset int64
+}
+
+func idOf(s record.Source) recordID { return recordID{place{s.Topic, s.Partition}, s.Offset} }
+
+// copies are letters with one source, as at-least-once delivery leaves them. An
+// acknowledgement does not say which it is for, so all wait for the last.
+type copies struct {
+	letters    []record.Source
+	unfinished int
+}
+
+func (o *openLetters) add(original, letter record.Source) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	same := o.byRecord[idOf(original)]
+	if same == nil {
+		same = new(copies)
+		o.byRecord[idOf(original)] = same
+	}
+	same.letters = append(same.letters, letter)
+	same.unfinished++
+}
+
+// finish gives the letters that may now be acknowledged.
+func (o *openLetters) finish(original record.Source) []record.Source {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	same := o.byRecord[idOf(original)]
+	if same == nil {
+		return nil
+	}
+	if same.unfinished--; same.unfinished > 0 {
+		return nil
+	}
+	delete(o.byRecord, idOf(original))
+	return same.letters
+}
