@@ -6,6 +6,7 @@ package cluster
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"slices"
 	"time"
@@ -73,12 +74,23 @@ func (c *Cluster) Brokers() []string { return slices.Clone(c.brokers) }
 // Client makes typed requests over the pool. It sets no time limit of its own:
 // give each call's context a deadline.
 func (c *Cluster) Client() *kafka.Client {
-	return &kafka.Client{Addr: c.addr, Transport: c.transport}
+	return &kafka.Client{Addr: c.addr, Transport: pool{c}}
 }
 
 // RoundTrip sends one protocol request to the broker that should answer it.
 func (c *Cluster) RoundTrip(ctx context.Context, request kafka.Request) (kafka.Response, error) {
-	return c.transport.RoundTrip(ctx, c.addr, request)
+	return pool{c}.RoundTrip(ctx, c.addr, request)
+}
+
+// pool is the shared transport as a kafka.RoundTripper.
+type pool struct{ cluster *Cluster }
+
+func (p pool) RoundTrip(ctx context.Context, addr net.Addr, request kafka.Request) (kafka.Response, error) {
+	response, err := p.cluster.transport.RoundTrip(ctx, addr, request)
+	if p.cluster.sasl != nil && errors.Is(err, kafka.SASLAuthenticationFailed) {
+		return nil, p.cluster.loginRefused("the broker")
+	}
+	return response, err
 }
 
 // Dialer is for kafka-go's ConsumerGroup, which cannot use the pool. When

@@ -111,7 +111,7 @@ func (c *Cluster) explainLogin(err error) error {
 		return errors.New("it answered and then hung up, as a broker that requires SASL does; set a SASL mechanism, user name and password")
 	case c.sasl == nil:
 	case errors.Is(err, kafka.SASLAuthenticationFailed):
-		return reworded{fmt.Sprintf("it refused the SASL %s login; check the user name and password", c.sasl.Name()), kafka.SASLAuthenticationFailed}
+		return c.loginRefused("it")
 	case errors.Is(err, kafka.UnsupportedSASLMechanism):
 		return reworded{fmt.Sprintf("it does not offer SASL mechanism %s", c.sasl.Name()), err}
 	case errors.Is(err, kafka.IllegalSASLState):
@@ -120,6 +120,11 @@ func (c *Cluster) explainLogin(err error) error {
 		return fmt.Errorf("it hung up on the SASL %s login; check the user name and password, and that this port uses SASL", c.sasl.Name())
 	}
 	return explainNetwork(err)
+}
+
+// loginRefused leaves out the broker's own wording, which may quote what it was sent.
+func (c *Cluster) loginRefused(by string) error {
+	return reworded{fmt.Sprintf("%s refused the SASL %s login; check the user name and password", by, c.sasl.Name()), kafka.SASLAuthenticationFailed}
 }
 
 // reworded keeps an error's identity and replaces its text.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/segmentio/kafka-go/sasl"
 	"github.com/segmentio/kafka-go/sasl/plain"
@@ -51,11 +52,14 @@ func (s Security) tlsConfig() (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("loading TLS client certificate %s with key %s (both PEM, the key unencrypted): %w", s.CertFile, s.KeyFile, err)
 		}
+		var latest atomic.Pointer[tls.Certificate]
+		latest.Store(&initial)
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			// The files do not match while a renewal is half done.
 			if current, err := tls.LoadX509KeyPair(s.CertFile, s.KeyFile); err == nil {
-				return &current, nil
+				latest.Store(&current)
 			}
-			return &initial, nil // a renewal is half done
+			return latest.Load(), nil
 		}
 	}
 	return config, nil

@@ -28,6 +28,23 @@ func Receive[T any](t *testing.T, from <-chan T) (value T) {
 	return value
 }
 
+// Eventually waits for a state that nothing announces. A failure shows the last one seen.
+func Eventually(t *testing.T, look func() (state any, reached bool)) {
+	t.Helper()
+	ticks, hung := time.Tick(10*time.Millisecond), time.After(patience)
+	for {
+		state, reached := look()
+		if reached {
+			return
+		}
+		select {
+		case <-ticks:
+		case <-hung:
+			t.Fatalf("gave up waiting at %+v", state)
+		}
+	}
+}
+
 // Must ends the test on an error.
 func Must(t *testing.T, err error) {
 	t.Helper()
