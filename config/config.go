@@ -16,7 +16,7 @@ type Settings struct {
 	Brokers      []string      `key:"brokers" scope:"kafka" help:"Kafka brokers, as host:port"`
 	Topics       []string      `key:"topic" scope:"kafka" help:"input topics"`
 	Group        string        `key:"group" scope:"kafka" help:"consumer group"`
-	OutputPrefix string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK and PREFIX.dead"`
+	OutputPrefix string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK, PREFIX.skipped and PREFIX.dead"`
 	CreateTopics bool          `key:"create_topics" scope:"kafka" help:"create the output topics that are missing"`
 	IDFromKey    bool          `key:"id_from_key" scope:"kafka" help:"take a post's id from the record's key"`
 	CopyHeaders  []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
@@ -36,6 +36,23 @@ type Settings struct {
 	Listen       string        `key:"listen" scope:"monitoring" help:"address for health checks and metrics; on loopback unless it names a host"`
 	StallTimeout time.Duration `key:"stall_timeout" scope:"monitoring" help:"time without progress after which the service reports itself stuck"`
 
+	Preset            string   `key:"preset" scope:"posts" help:"the records' shape: bluesky, mastodon, reddit, x or plain (default: Suasion's own JSON)"`
+	InputText         []string `key:"input_text" scope:"posts" help:"fields that hold the text, to be joined"`
+	InputID           string   `key:"input_id" scope:"posts" help:"field that holds the id, or text with {fields}"`
+	InputKeyID        string   `key:"input_key_id" scope:"kafka" help:"field that holds the id in a key that is JSON or Avro"`
+	InputLanguage     string   `key:"input_language" scope:"posts" help:"field that holds language tags"`
+	InputPreviousText string   `key:"input_previous_text" scope:"posts" help:"field that holds the text before an edit"`
+	InputSkipWhen     []string `key:"input_skip_when" scope:"posts" help:"rules for records that are not posts"`
+	InputDeletedWhen  []string `key:"input_deleted_when" scope:"posts" help:"rules for deletions"`
+	InputEditedWhen   []string `key:"input_edited_when" scope:"posts" help:"rules for edits"`
+
+	SchemaRegistry             string `key:"schema_registry" scope:"kafka" help:"URL of the Schema Registry, for Avro"`
+	SchemaRegistryCAFile       string `key:"schema_registry_ca_file" scope:"kafka" help:"PEM certificates to trust for the registry"`
+	SchemaRegistryUsername     string `key:"schema_registry_username" scope:"kafka" help:"user name for the registry"`
+	SchemaRegistryPasswordFile string `key:"schema_registry_password_file" scope:"kafka" help:"file that holds its password; or set SUASION_SCHEMA_REGISTRY_PASSWORD"`
+	SchemaRegistryPassword     string `key:"schema_registry_password"`
+
+	Languages         string   `key:"languages" scope:"posts" help:"en skips posts in other languages; any scores them all"`
 	CopyFields        []string `key:"copy_fields" scope:"posts" help:"input fields to copy to the output, as dotted paths"`
 	OffsetUnit        string   `key:"offset_unit" scope:"posts" help:"what span offsets count: codepoint, utf16 or byte"`
 	DiscourseMinWords int      `key:"discourse_min_words" scope:"posts" help:"fewest words for the discourse task"`
@@ -62,6 +79,7 @@ func Defaults() Settings {
 		ConnectWait:       30 * time.Second,
 		StallTimeout:      2 * time.Minute,
 		DrainTimeout:      consumer.DefaultDrainTimeout,
+		Languages:         "en",
 		OffsetUnit:        string(text.CodePoint),
 		DiscourseMinWords: 100,
 		MaxRecordBytes:    2 << 20,

@@ -60,6 +60,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"group: 007\n",
 		"\ufeff# settings\r\n\r\ngroup: '007'\r\n",
 		"\xff\xfeg\x00r\x00o\x00u\x00p\x00:\x00 \x000\x000\x007\x00",
+		"Group: 007 \n",
 		"---\ngroup: 007\n---\n",
 	} {
 		expect(t, sources{file: file}, func(s *config.Settings) { s.Group = "007" })
@@ -90,10 +91,42 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		`"suasion.dead": it must be none of the output`:    {args: []string{"--topic", "suasion.dead"}},
 		`drain_timeout is "1m0s": it must be above 0s and`: {args: []string{"--drain-timeout", "1m"}},
 		`offset_unit is "chars"`:                           {file: "offset_unit: chars"},
+		`preset is "twitter": it must be among bluesky, `:  {file: "preset: twitter"},
+		`languages is "de": it must be en or any`:          {file: "languages: de"},
+		`setting input_text: "a||b"`:                       {file: "input_text: a||b"},
+		`starts with { needs quotes`:                       {file: "input_id: {a}"},
+		`group takes one value, not a list`:                {file: "group: [a, b]"},
+		`line 2: "group" is set twice`:                     {file: "Group: a\ngroup: b"},
+		`sasl_mechanism is ""`:                             {environ: []string{"SUASION_SASL_PASSWORD=x"}},
+		`tls_key_file is "": it must be given together`:    {file: "tls_cert_file: c.pem"},
+		`listen is "http"`:                                 {file: "listen: http"},
 		`nowhere.yaml: no such file`:                       {args: []string{"--config", "nowhere.yaml"}},
 	} {
 		if _, err := s.load(t); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAnItemOfAYAMLListKeepsItsCommas(t *testing.T) {
+	expect(t, sources{file: "input_skip_when:\n  - kind=a, b\n  - draft\n"}, func(s *config.Settings) { s.InputSkipWhen = []string{"kind=a, b", "draft"} })
+}
+
+func TestNoErrorQuotesAPassword(t *testing.T) {
+	for _, file := range []string{
+		"sasl_password: *hunter2", "sasl_password: [hunter2, b]", "sasl_password: {hunter2}", "sasl_password: \"hunter2", "sasl_password: hunter2",
+		"sasl_password:hunter2", "schema_registry: https://user:hunter2@registry.example",
+	} {
+		if _, err := (sources{file: file}).load(t); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", file, err)
+		}
+	}
+}
+
+func TestTheHealthPortIsOnLoopbackUnlessAHostIsNamed(t *testing.T) {
+	for listen, want := range map[string]string{"9090": "127.0.0.1:9090", ":9090": "127.0.0.1:9090", "0.0.0.0:9090": "0.0.0.0:9090", "[::1]:9090": "[::1]:9090"} {
+		if got := (&config.Settings{Listen: listen}).ListenAddress(); got != want {
+			t.Errorf("%s: got %s", listen, got)
 		}
 	}
 }

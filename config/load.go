@@ -63,11 +63,11 @@ func Load(flags *pflag.FlagSet, defaults Settings, environ []string) (Settings, 
 		if all.Lookup(given.Name) == nil {
 			return
 		}
-		value := given.Value.String()
 		if list, ok := given.Value.(pflag.SliceValue); ok {
-			value = strings.Join(list.GetSlice(), ",")
+			faults = append(faults, applyList(all, given.Name, list.GetSlice()))
+		} else {
+			faults = append(faults, apply(all, given.Name, given.Value.String()))
 		}
-		faults = append(faults, apply(all, given.Name, value))
 	})
 	if err := errors.Join(faults...); err != nil {
 		return settings, err
@@ -102,7 +102,7 @@ func (s *Settings) bind(flags *pflag.FlagSet, wanted func(Scope) bool) {
 	}
 }
 
-func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
+func flagName(key string) string { return strings.ReplaceAll(strings.ToLower(key), "_", "-") }
 
 func apply(all *pflag.FlagSet, key, value string) error {
 	flag := all.Lookup(flagName(key))
@@ -111,10 +111,10 @@ func apply(all *pflag.FlagSet, key, value string) error {
 		all.VisitAll(func(known *pflag.Flag) { keys = append(keys, strings.ReplaceAll(known.Name, "-", "_")) })
 		return fmt.Errorf("unknown setting %q; the settings are %s", key, strings.Join(keys, ", "))
 	}
-	if list, ok := flag.Value.(pflag.SliceValue); ok {
-		return list.Replace(strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' }))
+	if _, isList := flag.Value.(pflag.SliceValue); isList {
+		return applyList(all, key, strings.Split(value, ","))
 	}
-	if flag.Name != "sasl-password" {
+	if !strings.HasSuffix(flag.Name, "-password") {
 		value = strings.TrimSpace(value)
 	}
 	if flag.Value.Set(value) != nil {
@@ -122,6 +122,27 @@ func apply(all *pflag.FlagSet, key, value string) error {
 		return fmt.Errorf("setting %s is %q: it must be %s", key, value, kinds[flag.Value.Type()])
 	}
 	return nil
+}
+
+func applyList(all *pflag.FlagSet, key string, items []string) error {
+	flag := all.Lookup(flagName(key))
+	if flag == nil {
+		return apply(all, key, "")
+	}
+	list, isList := flag.Value.(pflag.SliceValue)
+	if !isList {
+		if len(items) != 1 {
+			return fmt.Errorf("setting %s takes one value, not a list", key)
+		}
+		return apply(all, key, items[0])
+	}
+	var kept []string
+	for _, item := range items {
+		if item = strings.TrimSpace(item); item != "" {
+			kept = append(kept, item)
+		}
+	}
+	return list.Replace(kept)
 }
 
 // applyFile takes each value as it was typed, so a group named 007 or 1e3 is not read as a number.
@@ -132,6 +153,7 @@ func applyFile(all *pflag.FlagSet, path string) (err error) {
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 
+	given := map[string]bool{}
 	for decoder := yaml.NewDecoder(file); ; {
 		var entries map[string]yaml.Node
 		if err := decoder.Decode(&entries); errors.Is(err, io.EOF) {
@@ -139,16 +161,27 @@ func applyFile(all *pflag.FlagSet, path string) (err error) {
 		} else if err != nil && strings.Contains(err.Error(), "unknown anchor") {
 			return errors.New("a value that starts with * needs quotes") // YAML's own message quotes it, and it may be a password
 		} else if err != nil {
-			return fmt.Errorf("not a YAML file of \"key: value\" lines: %w", err)
+			// YAML's message can quote the file, in backticks, and so a password.
+			reason, _, _ := strings.Cut(err.Error(), " `")
+			return fmt.Errorf("not a YAML file of \"key: value\" lines: %s", strings.Join(strings.Fields(reason), " "))
 		}
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			node := entries[key]
+			if given[flagName(key)] {
+				return fmt.Errorf("line %d: %q is set twice", node.Line, key)
+			}
+			given[flagName(key)] = true
 			var one string
 			var many []string
-			if node.Decode(&one) != nil && node.Decode(&many) != nil {
-				return fmt.Errorf("line %d: %q must be a value or a list; no setting is nested", node.Line, key)
+			switch {
+			case node.Decode(&one) == nil:
+				err = apply(all, key, one)
+			case node.Decode(&many) == nil:
+				err = applyList(all, key, many)
+			default:
+				err = fmt.Errorf("%q must be a value or a list; no setting is nested, and a value that starts with { needs quotes", key)
 			}
-			if err := apply(all, key, one+strings.Join(many, ",")); err != nil {
+			if err != nil {
 				return fmt.Errorf("line %d: %w", node.Line, err)
 			}
 		}

@@ -3,7 +3,9 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,6 +13,7 @@ import (
 	"time"
 
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/pipeline/extract"
 	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
@@ -35,7 +38,7 @@ func (s *Settings) validate() error {
 	for _, topic := range s.Topics {
 		require(topicName.MatchString(topic), "topic", topic, topicRule)
 		suffix, prefixed := strings.CutPrefix(topic, s.OutputPrefix+".")
-		require(!prefixed || suffix != "dead" && task.Named(suffix) == nil, "topic", topic, "none of the output topics, or results would be read as posts")
+		require(!prefixed || suffix != "dead" && suffix != "skipped" && task.Named(suffix) == nil, "topic", topic, "none of the output topics, or results would be read as posts")
 	}
 	require(s.Group != "", "group", s.Group, "a name")
 	require(s.DrainTimeout > 0 && s.DrainTimeout <= consumer.MaxDrainTimeout, "drain_timeout", s.DrainTimeout, "above 0s and at most "+consumer.MaxDrainTimeout.String())
@@ -58,6 +61,18 @@ func (s *Settings) validate() error {
 	}
 	require(s.StallTimeout > 0, "stall_timeout", s.StallTimeout, "above 0s")
 
+	_, knownPreset := extract.Presets[s.Preset]
+	require(knownPreset, "preset", s.Preset, "among "+strings.Join(slices.Sorted(maps.Keys(extract.Presets))[1:], ", "))
+	if _, err := extract.NewExtractor(extract.Options{Shape: s.Shape()}); err != nil {
+		faults = append(faults, err)
+	}
+	if address, err := url.Parse(s.SchemaRegistry); s.SchemaRegistry != "" {
+		// Not quoted, since it may hold a password.
+		if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || strings.Contains(s.SchemaRegistry, "@") {
+			faults = append(faults, errors.New("setting schema_registry must be an http or https URL, with no user name or password in it"))
+		}
+	}
+	require(s.Languages == "en" || s.Languages == "any", "languages", s.Languages, "en or any")
 	require(slices.Contains(text.Units, text.Unit(s.OffsetUnit)), "offset_unit", s.OffsetUnit, "codepoint, utf16 or byte")
 	require(s.DiscourseMinWords >= 0, "discourse_min_words", s.DiscourseMinWords, "0 or more")
 	require(s.MaxRecordBytes > 0, "max_record_bytes", s.MaxRecordBytes, "positive")
@@ -77,12 +92,4 @@ func isHostPort(address string) bool {
 	host, port, err := net.SplitHostPort(address)
 	number, _ := strconv.ParseUint(port, 10, 32)
 	return err == nil && host != "" && !strings.ContainsAny(host, "/ ") && number > 0 && number <= 65535
-}
-
-// ListenAddress is Listen as host:port.
-func (s *Settings) ListenAddress() string {
-	if port := strings.TrimPrefix(s.Listen, ":"); !strings.Contains(port, ":") {
-		return net.JoinHostPort("127.0.0.1", port)
-	}
-	return s.Listen
 }

@@ -30,15 +30,24 @@ func TestMain(m *testing.M) {
 
 const (
 	loaded   = "Only a traitor would listen to these corrupt, disgusting clowns!"
+	turkish  = "Yarın sabah erkenden pazara gidip taze sebze almayı düşünüyorum."
 	harmless = "The library opens at nine on Saturdays. "
 )
+
+func extractor(preset string, copyFields ...string) *extract.Extractor {
+	e, err := extract.NewExtractor(extract.Options{Shape: extract.Presets[preset], MaxRecordBytes: 1 << 20, MaxTextBytes: 1 << 18, CopyFields: copyFields})
+	if err != nil {
+		panic(err)
+	}
+	return e
+}
 
 func options(tasks ...string) pipeline.Options {
 	return pipeline.Options{
 		Models: modeltest.Starter(), Tasks: tasks, Device: model.CPU, Workers: 2,
-		Batch:   batch.Policy{Tokens: 256, MaxWait: time.Millisecond},
-		Extract: extract.Options{MaxRecordBytes: 1 << 20, MaxTextBytes: 1 << 18},
-		Task:    task.Options{OffsetUnit: text.CodePoint, DiscourseMinWords: 100},
+		Batch:     batch.Policy{Tokens: 256, MaxWait: time.Millisecond},
+		Extractor: extractor(""),
+		Task:      task.Options{OffsetUnit: text.CodePoint, DiscourseMinWords: 100},
 	}
 }
 
@@ -87,6 +96,8 @@ func stream(t *testing.T, p *pipeline.Pipeline, values ...[]byte) []record.Resul
 
 // answers holds what the messages of one result say between them.
 type answers struct {
+	OffsetUnit string `json:"offset_unit"`
+	Text       string
 	task.TechniquesAnswer
 	task.SpansAnswer
 	task.PlausibilityAnswer

@@ -8,6 +8,7 @@ import (
 
 	"github.com/suasion/suasion/pipeline/extract"
 	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/pipeline/text"
 	"github.com/suasion/suasion/record"
 )
 
@@ -19,16 +20,38 @@ type Envelope struct {
 	Schema  int                        `json:"schema"`
 	ID      string                     `json:"id"`
 	Outcome record.Outcome             `json:"outcome"`
-	Task    string                     `json:"task"`
-	Model   string                     `json:"model"`
+	Reason  record.Cause               `json:"reason,omitempty"`
+	Task    string                     `json:"task,omitempty"`
+	Model   string                     `json:"model,omitempty"`
 	Source  *record.Source             `json:"source,omitempty"`
 	Fields  map[string]json.RawMessage `json:"fields,omitempty"`
+	// OffsetUnit is set if the answer has offsets, and Text too if they index no field of the record.
+	OffsetUnit text.Unit `json:"offset_unit,omitempty"`
+	Text       string    `json:"text,omitempty"`
 }
 
-func message(source record.Source, post extract.Post, taskName, modelID string, answer task.Answer) ([]byte, error) {
-	envelope := Envelope{Schema: Schema, ID: post.ID, Outcome: record.Scored, Task: taskName, Model: modelID, Fields: post.Fields}
+func newEnvelope(source record.Source, post extract.Post, outcome record.Outcome) Envelope {
+	envelope := Envelope{Schema: Schema, ID: post.ID, Outcome: outcome, Fields: post.Fields}
 	if source.Topic != "" {
 		envelope.Source = &source
+	}
+	return envelope
+}
+
+func foreignMessage(source record.Source, post extract.Post) ([]byte, error) {
+	envelope := newEnvelope(source, post, record.Skipped)
+	envelope.Reason = record.Foreign
+	return Marshal(envelope)
+}
+
+func (p *Pipeline) message(source record.Source, post extract.Post, taskName, modelID string, answer task.Answer) ([]byte, error) {
+	envelope := newEnvelope(source, post, record.Scored)
+	envelope.Task, envelope.Model = taskName, modelID
+	if answer.HasOffsets() {
+		envelope.OffsetUnit = p.options.Task.OffsetUnit
+		if post.Rebuilt {
+			envelope.Text = post.Text
+		}
 	}
 	common, err := Marshal(envelope)
 	if err != nil {

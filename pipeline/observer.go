@@ -14,6 +14,7 @@ type Stage string
 const (
 	Extract   Stage = "extract"
 	Normalise Stage = "normalise"
+	Language  Stage = "language"
 	Tokenise  Stage = "tokenise"
 	Queue     Stage = "queue"
 	Infer     Stage = "infer"

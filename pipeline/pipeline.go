@@ -23,12 +23,14 @@ type Options struct {
 	// Models is a bundle, or a folder of them.
 	Models string
 	// Tasks names the tasks to run. Empty means all that Models can serve.
-	Tasks   []string
-	Device  model.Device
-	Workers int
-	Batch   batch.Policy
-	Extract extract.Options
-	Task    task.Options
+	Tasks     []string
+	Device    model.Device
+	Workers   int
+	Batch     batch.Policy
+	Extractor *extract.Extractor
+	// AnyLanguage turns the language gate off.
+	AnyLanguage bool
+	Task        task.Options
 	// Observer may be nil.
 	Observer Observer
 }

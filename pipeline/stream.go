@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -27,8 +28,8 @@ type flight struct {
 
 // Stream sends one result for each record, in input order, and closes results.
 // It returns nil once records is closed and all results are taken. It takes no
-// more records while results is blocked. An error means that ctx ended or that a
-// model failed as a whole; a bad record is a Failed result.
+// more records while results is blocked. An error means that ctx ended, or that a
+// model or the schema registry failed as a whole; a bad record is a Failed result.
 func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, results chan<- record.Result) error {
 	defer close(results)
 	group, ctx := errgroup.WithContext(ctx)
@@ -44,7 +45,10 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 				return err
 			}
 			started := time.Now()
-			post, unreadable := extract.Extract(r, p.options.Extract)
+			post, unreadable := p.options.Extractor.Extract(ctx, r)
+			if errors.Is(unreadable, extract.ErrUnavailable) {
+				return unreadable
+			}
 			p.observer.Spent(Extract, started)
 			f := flight{min(capacity, weigh(r, post)), make(chan record.Result, 1)}
 			if err := room.Acquire(ctx, f.weight); err != nil {
@@ -96,6 +100,9 @@ func weigh(r record.Record, post extract.Post) int64 {
 		held += len(header.Key) + len(header.Value)
 	}
 	weight := len(post.Text) + held/16
+	if post.Previous != nil {
+		weight += len(post.Text) + len(*post.Previous)
+	}
 	if c := post.Clarification; c != nil {
 		weight += c.Bytes() * len(c.Fillers)
 	}

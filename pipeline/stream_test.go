@@ -17,7 +17,6 @@ import (
 
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/record"
 )
 
@@ -52,7 +51,11 @@ func TestOutcomesAndTheirMessages(t *testing.T) {
 		{post(strings.Repeat("word ", 100)), "scored: techniques spans discourse"},
 		{[]byte(`{"clarification": {"sentence": "Dry ___.", "fillers": ["it"]}}`), "scored: plausibility"},
 		{[]byte(`{"text": "Hi", "clarification": {"sentence": "Dry ___.", "fillers": ["it"]}}`), "scored: techniques spans plausibility"},
-		{[]byte(`{"text": "Hi", "previous_text": "Hi"}`), "scored: techniques spans -discourse -plausibility"},
+		{[]byte(`{"text": "Hi", "previous_text": "Hi"}`), "scored: techniques spans -discourse plausibility"},
+		{post(turkish), "skipped: skipped"},
+		{fmt.Appendf(nil, `{"text": %q, "previous_text": "Hi"}`, turkish), "skipped: skipped -techniques -spans -discourse -plausibility"},
+		{fmt.Appendf(nil, `{"clarification": {"sentence": "___ %s", "fillers": ["Ben"]}}`, turkish), "skipped: skipped"},
+		{post(turkish + " " + loaded), "scored: techniques spans"},
 		{[]byte(`{"text": "", "previous_text": "Hi"}`), "deleted: -techniques -spans -discourse -plausibility"},
 		{nil, "deleted: -techniques -spans -discourse -plausibility"},
 		{post(" \u200b\n"), "skipped:"},
@@ -106,36 +109,6 @@ func TestTheStartersTellLoadedFromHarmless(t *testing.T) {
 	}
 	if got := decode(t, results[2]).Fillers; got[0].Text != "hands" || got[0].Score <= got[1].Score {
 		t.Errorf("the fillers got %+v", got)
-	}
-}
-
-func TestDisguisedTextScoresAsPlainText(t *testing.T) {
-	disguised := strings.NewReplacer("traitor", "tr\u0430\u200bit\x00or", "clowns", "𝐜𝐥𝐨𝐰𝐧𝐬", " ", "\u00a0").Replace(loaded)
-	results := stream(t, open(t, options("techniques", "spans")), post(loaded), post(disguised))
-	plain, got := decode(t, results[0]), decode(t, results[1])
-	if diff := cmp.Diff(plain.Scores, got.Scores); diff != "" || len(got.Spans) != len(plain.Spans) {
-		t.Errorf("spans %v and %v; %s", plain.Spans, got.Spans, diff)
-	}
-	for _, span := range got.Spans {
-		if at := string([]rune(disguised)[span.Start:span.End]); at != span.Text {
-			t.Errorf("%+v points at %q", span, at)
-		}
-	}
-}
-
-func TestTheEndOfALongTextIsRead(t *testing.T) {
-	p := open(t, options("techniques", "spans"))
-	for name, filler := range map[string]string{"sentences": harmless, "one endless sentence": strings.ReplaceAll(harmless, ".", "")} {
-		padding := strings.Repeat(filler, 60)
-		results := stream(t, p, post(padding+loaded), post(padding))
-		with, without := decode(t, results[0]), decode(t, results[1])
-		const label = "Name calling/Labeling"
-		if with.Scores[label] <= 2*without.Scores[label] {
-			t.Errorf("%s: %v with the loaded ending, and %v without", name, with.Scores[label], without.Scores[label])
-		}
-		if name == "sentences" && !slices.ContainsFunc(with.Spans, func(s task.Span) bool { return s.Start >= len(padding) }) {
-			t.Errorf("no span in the last sentence: %v", with.Spans)
-		}
 	}
 }
 

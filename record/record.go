@@ -25,6 +25,8 @@ type Record struct {
 	Key     []byte
 	Value   []byte
 	Headers []Header
+	// Fault is set by a file's reader that could not make a Value.
+	Fault string
 }
 
 // Outcome is how a record ended.
@@ -43,15 +45,21 @@ type Cause string
 
 // The causes, by outcome. Scored has none.
 const (
-	NoText Cause = "no text"
-	NoTask Cause = "no task applies"
+	NoText   Cause = "no text"
+	NoTask   Cause = "no task applies"
+	NotAPost Cause = "not a post"
+	Foreign  Cause = "another language"
 
-	NullValue Cause = "null value"
+	NullValue     Cause = "null value"
+	DeletionEvent Cause = "deletion event"
 
 	Unreadable Cause = "unreadable"
 	TooLarge   Cause = "too large"
 	Inference  Cause = "inference"
 )
+
+// SkippedList stands for the task in the message that lists a post as Foreign.
+const SkippedList = "skipped"
 
 // Message is one task's answer. A nil Value is a tombstone.
 type Message struct {
@@ -67,6 +75,8 @@ type Result struct {
 	// Cause and Reason explain every outcome but Scored.
 	Cause  Cause
 	Reason string
-	// Messages is empty for Skipped and Failed.
+	// Text is what the offsets in Messages index.
+	Text string
+	// Messages is empty for Failed, and for Skipped unless the cause is Foreign.
 	Messages []Message
 }

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -25,19 +24,14 @@ func OutputTopics(prefix string, tasks []*task.Task) []string {
 	for _, t := range tasks {
 		names = append(names, topics.Task(t.Name))
 	}
-	return append(names, topics.Dead())
+	return append(names, topics.Skipped(), topics.Dead())
 }
 
 // NewCluster applies the security settings. It connects to nothing yet.
 func NewCluster(settings config.Settings) (*cluster.Cluster, error) {
-	password := settings.SASLPassword
-	if settings.SASLPasswordFile != "" {
-		content, err := os.ReadFile(settings.SASLPasswordFile)
-		if err != nil {
-			return nil, fmt.Errorf("sasl_password_file: %w", err)
-		}
-		// What editors add is no part of the password.
-		password = strings.TrimRight(strings.TrimPrefix(string(content), "\ufeff"), "\r\n")
+	password, err := config.Secret(settings.SASLPassword, settings.SASLPasswordFile)
+	if err != nil {
+		return nil, fmt.Errorf("sasl_password_file: %w", err)
 	}
 	return cluster.NewSecure(settings.Brokers, cluster.Security{
 		TLS:    settings.TLS || settings.TLSCAFile != "" || settings.TLSCertFile != "",

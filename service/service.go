@@ -59,7 +59,7 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 	defer watcher.Wait()
 	defer stopWatching()
 
-	handle := Handler(p, out.Load())
+	handle := Handler(p, out.Load(), warnIfAllSkipped(log))
 	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, DrainTimeout: settings.DrainTimeout, Status: &status}
 	return consumer.Run(ctx, kafka, in, log, func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error {
 		return handle(ctx, records, func(source record.Source) {

@@ -7,7 +7,6 @@ import (
 	"github.com/suasion/suasion/broker"
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/producer"
 	"github.com/suasion/suasion/service"
 )
 
@@ -38,7 +37,6 @@ func defaultTopics() []string {
 	topics := defaults.Topics
 	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + ".replay"} {
 		topics = append(topics, service.OutputTopics(prefix, task.All)...)
-		topics = append(topics, producer.Topics{Prefix: prefix}.Skipped())
 	}
 	return topics
 }

@@ -13,13 +13,9 @@ import (
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/extract"
 	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/record"
 	"github.com/suasion/suasion/service"
 )
-
-const recordsToShow = 5
 
 func checkCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
@@ -91,10 +87,13 @@ func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, se
 	}
 	list.passed("output topics", detail, err)
 
-	if list.passed("input topics", strings.Join(settings.Topics, ", "), inputErr) {
+	extractor, err := newExtractor(settings)
+	if err != nil {
+		list.passed("input settings", "", err)
+	} else if list.passed("input topics", strings.Join(settings.Topics, ", "), inputErr) {
 		for _, topic := range settings.Topics {
-			records, err := consumer.Peek(ctx, kafka, topic, recordsToShow)
-			checkRecords(list, topic, records, err, extractOptions(settings))
+			records, err := consumer.Peek(ctx, kafka, topic, recordsToTry)
+			checkRecords(ctx, list, topic, records, err, preview{extractor, settings.Languages == "any"})
 		}
 	}
 }
@@ -102,45 +101,4 @@ func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, se
 func isMissingTopics(err error) bool {
 	_, missing := errors.AsType[*cluster.MissingTopicsError](err)
 	return missing
-}
-
-// checkRecords fails only if no record can be read, since any stream has a bad one now and then.
-func checkRecords(list *checklist, topic string, records []record.Record, err error, options extract.Options) {
-	var findings []string
-	readable := 0
-	for _, r := range records {
-		finding, ok := describeRecord(r, options)
-		if ok {
-			readable++
-		}
-		findings = append(findings, fmt.Sprintf("%d/%d: %s", r.Source.Partition, r.Source.Offset, finding))
-	}
-	if err == nil && readable == 0 && len(records) > 0 {
-		err = fmt.Errorf("none of the latest %d can be read", len(records))
-	}
-	detail := fmt.Sprintf("%d of the latest %d can be read", readable, len(records))
-	if len(records) == 0 {
-		detail = "there are none yet"
-	}
-	list.passed("records of "+topic, detail, err)
-	for _, finding := range findings {
-		list.note("          %s", finding)
-	}
-}
-
-// describeRecord quotes what came from the record, so that it cannot drive the terminal.
-func describeRecord(r record.Record, options extract.Options) (finding string, readable bool) {
-	post, err := extract.Extract(r, options)
-	if err == nil {
-		_, err = task.NewPost(post.Text, post.Clarification)
-	}
-	switch {
-	case err != nil:
-		return "would fail: " + err.Error(), false
-	case post.Deleted:
-		return fmt.Sprintf("deletes id %.60q", post.ID), true
-	case post.Text == "" && post.Clarification != nil:
-		return fmt.Sprintf("id %.60q, clarification %.60q", post.ID, post.Clarification.Sentence), true
-	}
-	return fmt.Sprintf("id %.60q, text %.60q", post.ID, post.Text), true
 }

@@ -37,7 +37,7 @@ func TestScoreKeepsOrderGoesOnAndFailsAtTheEnd(t *testing.T) {
 
 func TestDemoShowsEveryTopic(t *testing.T) {
 	result := runToEnd(t, "", "demo")
-	for _, want := range []string{"suasion.techniques", "suasion.spans", "traitor]", "suasion.discourse", "suasion.plausibility", "suasion.dead"} {
+	for _, want := range []string{"suasion.techniques", "suasion.spans", "[corrupt", "suasion.discourse", "suasion.plausibility", "suasion.skipped", "suasion.dead"} {
 		if !strings.Contains(result.stdout, want) || result.code != 0 || result.stderr != "" {
 			t.Fatalf("want %q, got %+v", want, result)
 		}
@@ -71,7 +71,7 @@ func TestStartUpFaultsGiveOneLineThatNamesTheCause(t *testing.T) {
 		"name them with --models":                             {"calibrate", "examples.jsonl"},
 		`unknown data set "imdb"`:                             {"import", "imdb", "."},
 		"cannot reach Kafka at " + down.Addr():                {"run", "--brokers", down.Addr(), "--connect-wait", "0s"},
-		`topics "suasion.dead", "suasion.spans" do not exist`: {"run", "--brokers", onlyInput.Addr(), "--tasks", "spans"},
+		`topics "suasion.dead", "suasion.skipped", "suasion.spans" do not exist`: {"run", "--brokers", onlyInput.Addr(), "--tasks", "spans"},
 	} {
 		result := runToEnd(t, "", args...)
 		if result.code != 1 || result.stdout != "" || !strings.Contains(result.stderr, want) || strings.Count(result.stderr, "\n") != 1 {

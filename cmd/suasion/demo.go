@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
@@ -20,10 +18,10 @@ func demoCommand() *cobra.Command {
 	}, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
 		// The samples have no keys, and the highlighting counts code points.
 		settings.IDFromKey, settings.OffsetUnit = false, string(text.CodePoint)
+		settings.UsePreset("")
 		out := cmd.OutOrStdout()
-		colour := isTerminal(out) && os.Getenv("NO_COLOR") == ""
 		return withPipeline(settings, func(p *pipeline.Pipeline) error {
-			return demo.Run(cmd.Context(), p, newLogger(cmd.ErrOrStderr(), zap.ErrorLevel), out, colour)
+			return demo.Run(cmd.Context(), p, newLogger(cmd.ErrOrStderr(), zap.ErrorLevel), out, wantsColour(out))
 		})
 	}, config.Models)
 }

@@ -10,106 +10,116 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/internal/lines"
+	"github.com/suasion/suasion/files"
 	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/pipeline/extract"
+	"github.com/suasion/suasion/pipeline/text"
 	"github.com/suasion/suasion/record"
 )
 
 func scoreCommand() *cobra.Command {
-	return withSettings(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "score [FILE]",
-		Short: "Score JSON Lines from a file or standard input, with no Kafka",
+		Short: "Score a file or standard input, with no Kafka",
 		Args:  cobra.MaximumNArgs(1),
-	}, score, config.Posts, config.Models)
+	}
+	format := cmd.Flags().String("format", "", "jsonl, csv, or lines for one text a line (default: csv for a .csv or .tsv file, else jsonl)")
+	pretty := cmd.Flags().Bool("pretty", false, "print for a person, with spans highlighted")
+	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) (err error) {
+		input, path := cmd.InOrStdin(), ""
+		if len(args) == 1 && args[0] != "-" {
+			file, openErr := os.Open(args[0])
+			if openErr != nil {
+				return openErr
+			}
+			defer func() { err = errors.Join(err, file.Close()) }()
+			input, path = file, args[0]
+		}
+		reader := files.Reader{MaxRecordBytes: settings.MaxRecordBytes}
+		if reader.Format, err = files.FormatOf(*format, path); err != nil {
+			return err
+		}
+		return score(cmd, settings, reader, input, *pretty)
+	}, config.Posts, config.Models)
 }
 
-func score(cmd *cobra.Command, settings config.Settings, args []string) (err error) {
-	input := cmd.InOrStdin()
-	if len(args) == 1 && args[0] != "-" {
-		file, openErr := os.Open(args[0])
-		if openErr != nil {
-			return openErr
-		}
-		defer func() { err = errors.Join(err, file.Close()) }()
-		input = file
-	}
+func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, input io.Reader, pretty bool) error {
 	settings.IDFromKey = false // a line has no key
+	if reader.Format == files.Lines || settings.Preset == extract.Plain {
+		reader.Format = files.Lines
+		settings.UsePreset(extract.Plain)
+	}
+	extractor, err := newExtractor(settings)
+	if err != nil {
+		return err
+	}
+	reader.TextFields, reader.OtherFields = extractor.Paths()
+
+	out := cmd.OutOrStdout()
+	show := func(result record.Result) error { return printResult(out, result) }
+	if pretty {
+		settings.OffsetUnit = string(text.CodePoint)
+		show = func(result record.Result) error { return printPretty(out, result, wantsColour(out)) }
+	}
 	return withPipeline(settings, func(p *pipeline.Pipeline) error {
-		return scoreLines(cmd.Context(), p, input, settings.MaxRecordBytes, cmd.OutOrStdout())
+		// Results on the same terminal are progress enough, and would tear the bar.
+		if isTerminal(cmd.ErrOrStderr()) && !isTerminal(out) {
+			bar := newInputBar(input, cmd.ErrOrStderr())
+			defer func() { _ = bar.Finish() }()
+			input = io.TeeReader(input, bar)
+		}
+		outcomes, err := scoreAll(cmd.Context(), p, reader, input, show)
+		if err != nil {
+			return err
+		}
+		return conclude(outcomes, reader.Format, cmd.ErrOrStderr())
 	})
 }
 
-func scoreLines(ctx context.Context, p *pipeline.Pipeline, input io.Reader, limit int, out io.Writer) error {
+func scoreAll(ctx context.Context, p *pipeline.Pipeline, reader files.Reader, input io.Reader, show func(record.Result) error) (map[record.Outcome]int, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	records, results := make(chan record.Record), make(chan record.Result)
 	read, streamed := make(chan error, 1), make(chan error, 1)
 	go func() {
-		read <- readRecords(ctx, input, limit, records)
-		close(records)
+		defer close(records)
+		read <- reader.Each(input, func(r record.Record) error {
+			select {
+			case records <- r:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		})
 	}()
 	go func() { streamed <- p.Stream(ctx, records, results) }()
 
-	failures, err := printResults(out, results)
-	if err != nil {
-		cancel()
-		<-streamed
-		return err
+	outcomes := map[record.Outcome]int{}
+	for result := range results {
+		outcomes[result.Outcome]++
+		if err := show(result); err != nil {
+			cancel()
+			<-streamed
+			return nil, err
+		}
 	}
 	// A reader that is blocked on a terminal cannot be stopped, so it is only
 	// waited for once the stream has seen its end.
 	if err := <-streamed; err != nil {
-		return fmt.Errorf("stopped before the end of the input: %w", err)
+		return nil, fmt.Errorf("stopped before the end of the input: %w", err)
 	}
-	if err := <-read; err != nil || failures == 0 {
-		return err
-	}
-	return fmt.Errorf("%d of the records failed", failures)
+	return outcomes, <-read
 }
 
-func readRecords(ctx context.Context, input io.Reader, limit int, records chan<- record.Record) error {
-	return lines.Each(input, limit, func(number int, line []byte) error {
-		select {
-		case records <- record.Record{Source: record.Source{Offset: int64(number)}, Value: line}:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
-}
-
-type unscoredLine struct {
-	ID      string         `json:"id"`
-	Outcome record.Outcome `json:"outcome"`
-	Reason  string         `json:"reason"`
-}
-
-func printResults(out io.Writer, results <-chan record.Result) (failures int, err error) {
-	for result := range results {
-		if result.Outcome == record.Failed {
-			failures++
-		}
-		if result.Outcome != record.Scored {
-			if err := printJSON(out, unscoredLine{result.ID, result.Outcome, result.Reason}); err != nil {
-				return failures, err
-			}
-		}
-		for _, message := range result.Messages {
-			if message.Value == nil {
-				continue // a tombstone means nothing outside a topic
-			}
-			if _, err := fmt.Fprintf(out, "%s\n", message.Value); err != nil {
-				return failures, err
-			}
-		}
+func conclude(outcomes map[record.Outcome]int, format files.Format, log io.Writer) error {
+	failed, skipped, others := outcomes[record.Failed], outcomes[record.Skipped], outcomes[record.Scored]+outcomes[record.Deleted]
+	switch {
+	case failed > 0 && skipped+others == 0 && format == files.JSONLines:
+		return errors.New("every record failed; the input was read as one JSON object a line, so see --format and --preset")
+	case failed > 0:
+		return fmt.Errorf("%d of the records failed", failed)
+	case skipped > 0 && others == 0:
+		_, _ = fmt.Fprintln(log, "suasion: every record was skipped")
 	}
-	return failures, nil
-}
-
-func printJSON(out io.Writer, value any) error {
-	line, err := pipeline.Marshal(value)
-	if err == nil {
-		_, err = fmt.Fprintf(out, "%s\n", line)
-	}
-	return err
+	return nil
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/pipeline"
@@ -14,6 +16,7 @@ import (
 	"github.com/suasion/suasion/pipeline/model/onnx"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
+	"github.com/suasion/suasion/registry"
 )
 
 // withSettings gives a command the flags of some scopes, and runs it with the loaded settings.
@@ -46,15 +49,20 @@ func withObservedPipeline(s config.Settings, observer pipeline.Observer, use fun
 	if err := onnx.Load(s.ONNXRuntime); err != nil {
 		return err
 	}
+	extractor, err := newExtractor(s)
+	if err != nil {
+		return err
+	}
 	p, err := pipeline.Open(pipeline.Options{
-		Models:   s.Models,
-		Tasks:    s.Tasks,
-		Device:   model.Device(s.Device),
-		Workers:  s.Workers,
-		Batch:    batch.Policy{Tokens: s.BatchTokens, MaxWait: s.BatchWait},
-		Extract:  extractOptions(s),
-		Observer: observer,
-		Task:     task.Options{OffsetUnit: text.Unit(s.OffsetUnit), DiscourseMinWords: s.DiscourseMinWords},
+		Models:      s.Models,
+		Tasks:       s.Tasks,
+		Device:      model.Device(s.Device),
+		Workers:     s.Workers,
+		Batch:       batch.Policy{Tokens: s.BatchTokens, MaxWait: s.BatchWait},
+		Extractor:   extractor,
+		AnyLanguage: s.Languages == "any",
+		Observer:    observer,
+		Task:        task.Options{OffsetUnit: text.Unit(s.OffsetUnit), DiscourseMinWords: s.DiscourseMinWords},
 	})
 	if err != nil {
 		return err
@@ -62,6 +70,19 @@ func withObservedPipeline(s config.Settings, observer pipeline.Observer, use fun
 	return errors.Join(use(p), p.Close())
 }
 
-func extractOptions(s config.Settings) extract.Options {
-	return extract.Options{IDFromKey: s.IDFromKey, MaxRecordBytes: s.MaxRecordBytes, MaxTextBytes: s.MaxTextBytes, CopyFields: s.CopyFields}
+func newExtractor(s config.Settings) (*extract.Extractor, error) {
+	options := extract.Options{
+		Shape: s.Shape(), IDFromKey: s.IDFromKey, MaxRecordBytes: s.MaxRecordBytes, MaxTextBytes: s.MaxTextBytes, CopyFields: s.CopyFields,
+	}
+	if s.SchemaRegistry != "" {
+		password, err := config.Secret(s.SchemaRegistryPassword, s.SchemaRegistryPasswordFile)
+		if err != nil {
+			return nil, fmt.Errorf("schema_registry_password_file: %w", err)
+		}
+		access := registry.Options{URL: s.SchemaRegistry, Username: s.SchemaRegistryUsername, Password: password, CAFile: s.SchemaRegistryCAFile}
+		if options.Schemas, err = registry.New(access, newLogger(os.Stderr, zap.InfoLevel)); err != nil {
+			return nil, err
+		}
+	}
+	return extract.NewExtractor(options)
 }

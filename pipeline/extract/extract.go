@@ -1,8 +1,9 @@
-// Package extract finds the post in a record.
+// Package extract finds the post in a record. A new preset is an entry in presets.go.
 package extract
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,10 +14,11 @@ import (
 	"github.com/suasion/suasion/record"
 )
 
-const maxIDBytes = 1024
-
-// Options say where the id is, and how much input is too much.
+// Options say how records are laid out, and how much input is too much.
 type Options struct {
+	Shape Shape
+	// Schemas is nil without a registry.
+	Schemas        Schemas
 	IDFromKey      bool
 	MaxRecordBytes int
 	MaxTextBytes   int
@@ -34,52 +36,81 @@ func CauseOf(err error) record.Cause {
 	return record.Unreadable
 }
 
+// Kind is what a record does.
+type Kind int
+
+// The kinds. Only New and Edited come with content.
+const (
+	New Kind = iota
+	Edited
+	Deleted
+	NotAPost
+)
+
 // Post is what a record says, not yet normalised.
 type Post struct {
-	ID            string
-	Text          string
+	ID   string
+	Kind Kind
+	Text string
+	// Rebuilt says that Text may differ from any one field of the record.
+	Rebuilt bool
+	// Previous is the text before an edit, if the record has it.
+	Previous      *string
 	Clarification *task.Clarification
+	// Languages holds the tags that the record claims.
+	Languages []string
 	// Fields holds those of Options.CopyFields that the record has, by path.
 	Fields map[string]json.RawMessage
-	// Edited marks a new version of an earlier post, and Deleted its removal.
-	Edited, Deleted bool
+}
+
+// Extractor reads records of one shape. It is safe for concurrent use.
+type Extractor struct {
+	options Options
+	layout  *layout
+}
+
+// NewExtractor fails on a shape whose notation is wrong.
+func NewExtractor(options Options) (*Extractor, error) {
+	l, err := options.Shape.parse()
+	return &Extractor{options, l}, err
 }
 
 // Extract reads a record. The post has an ID even with an error, and an error
 // never quotes the text.
-func Extract(r record.Record, options Options) (Post, error) {
+func (e *Extractor) Extract(ctx context.Context, r record.Record) (Post, error) {
 	post := Post{ID: fallbackID(r.Source)}
-	keyIsID := options.IDFromKey || r.Value == nil
-	if keyIsID {
-		if len(r.Key) == 0 || len(r.Key) > maxIDBytes || !utf8.Valid(r.Key) {
-			return post, fmt.Errorf("the key must name the post, in 1 to %d bytes of UTF-8", maxIDBytes)
-		}
-		post.ID = string(r.Key)
-	}
-	if r.Value == nil {
-		post.Deleted = true
-		return post, nil
-	}
-	if len(r.Value) > options.MaxRecordBytes {
-		return post, fmt.Errorf("the record is %w of %d bytes (max_record_bytes)", errOverLimit, options.MaxRecordBytes)
-	}
-
-	fields, err := parseObject(bytes.TrimPrefix(r.Value, []byte("\ufeff")))
-	if err != nil {
-		return post, err
-	}
-	if !keyIsID {
-		if err := readID(fields["id"], &post.ID); err != nil {
+	if e.options.IDFromKey || r.Value == nil {
+		id, err := e.keyID(ctx, r)
+		if err != nil {
 			return post, err
 		}
+		post.ID = id
 	}
-	if err := post.read(fields); err != nil {
-		return post, err
+
+	var err error
+	switch {
+	case r.Fault != "":
+		err = errors.New(r.Fault)
+	case r.Value == nil:
+		post.Kind = Deleted
+	case len(r.Value) > e.options.MaxRecordBytes:
+		err = fmt.Errorf("the record is %w of %d bytes (max_record_bytes)", errOverLimit, e.options.MaxRecordBytes)
+	case e.options.Shape.Plain:
+		// As encoding/json does it: one replacement character for each bad byte.
+		post.Text, post.Rebuilt = string(bytes.Runes(r.Value)), !utf8.Valid(r.Value)
+	default:
+		err = e.readValue(ctx, r, &post)
 	}
-	if size := len(post.Text) + post.Clarification.Bytes(); size > options.MaxTextBytes {
-		return post, fmt.Errorf("the text has %d bytes, %w of %d (max_text_bytes)", size, errOverLimit, options.MaxTextBytes)
+	size := len(post.Text) + post.Clarification.Bytes()
+	if post.Previous != nil {
+		size = max(size, len(*post.Previous))
 	}
-	post.Fields = fields.pick(options.CopyFields)
+	if err == nil && size > e.options.MaxTextBytes {
+		err = fmt.Errorf("the text has %d bytes, %w of %d (max_text_bytes)", size, errOverLimit, e.options.MaxTextBytes)
+	}
+	if err != nil {
+		return Post{ID: post.ID}, err
+	}
 	return post, nil
 }
 
@@ -90,42 +121,23 @@ func fallbackID(source record.Source) string {
 	return fmt.Sprintf("%s/%d/%d", source.Topic, source.Partition, source.Offset)
 }
 
-// readID leaves id alone when the field is missing, null or empty.
-func readID(raw json.RawMessage, id *string) error {
-	var value string
-	if len(raw) > 0 && json.Unmarshal(raw, &value) != nil {
-		var digits json.Number
-		if json.Unmarshal(raw, &digits) != nil {
-			return errors.New(`"id" must be a string or a number`)
+func (e *Extractor) keyID(ctx context.Context, r record.Record) (string, error) {
+	if e.options.Shape.KeyID == "" {
+		if len(r.Key) == 0 || len(r.Key) > maxIDBytes || !utf8.Valid(r.Key) {
+			return "", fmt.Errorf("the key must name the post, in 1 to %d bytes of UTF-8", maxIDBytes)
 		}
-		value = digits.String()
+		return string(r.Key), nil
 	}
-	if len(value) > maxIDBytes {
-		return fmt.Errorf(`"id" is %w of %d bytes`, errOverLimit, maxIDBytes)
+	root, err := e.decode(ctx, r.Key, r.Headers, keySchemaHeader)
+	if err != nil {
+		return "", fmt.Errorf("in the key: %w", err)
 	}
-	if value != "" {
-		*id = value
+	id, absent, err := e.layout.keyID.read(root)
+	if absent != nil {
+		err = absent.missing(root)
 	}
-	return nil
-}
-
-func (p *Post) read(fields object) error {
-	if fields["text"] == nil && fields["clarification"] == nil {
-		return fmt.Errorf(`the record has no "text" or "clarification"; its fields are %s`, fields.names())
+	if err != nil {
+		return "", fmt.Errorf("in the key: %w", err)
 	}
-	p.Edited = fields.has("previous_text")
-	if fields.has("text") && json.Unmarshal(fields["text"], &p.Text) != nil {
-		return errors.New(`"text" must be a string`)
-	}
-	if !fields.has("clarification") {
-		return nil
-	}
-	var mistyped *json.UnmarshalTypeError
-	switch err := json.Unmarshal(fields["clarification"], &p.Clarification); {
-	case errors.As(err, &mistyped) && mistyped.Field != "":
-		return fmt.Errorf("clarification.%s cannot be a JSON %s", mistyped.Field, mistyped.Value)
-	case err != nil:
-		return errors.New(`"clarification" must be an object`)
-	}
-	return nil
+	return id, nil
 }

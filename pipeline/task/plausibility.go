@@ -6,18 +6,27 @@ import (
 	"github.com/suasion/suasion/pipeline/model/bundle"
 )
 
-// Plausibility grades each filler of a clarification.
+// Plausibility grades each filler of a clarification, and each short phrase that an edit inserted.
 var Plausibility = &Task{
-	Name:    bundle.Plausibility,
-	Applies: func(post *Post, _ Options) bool { return len(post.Fillings) > 0 },
+	Name: bundle.Plausibility,
+	Applies: func(post *Post, _ Options) bool {
+		return len(post.Fillings) > 0 || post.Inserted != nil && len(post.Text.Words) > 0
+	},
 	Encode: func(m *model.Model, post *Post) (*ensemble.Encoding, error) {
 		return ensemble.EncodeFillings(m, post.Fillings)
 	},
-	Answer: func(post *Post, readings Readings, _ Options) Answer {
+	Answer: func(post *Post, readings Readings, options Options) Answer {
 		reading := readings[bundle.Plausibility]
-		answer := PlausibilityAnswer{Fillers: make([]Grade, len(post.Fillings))}
+		answer := PlausibilityAnswer{Fillers: make([]Grade, len(post.Fillings)), OfEdit: post.Inserted != nil}
 		for i, filling := range post.Fillings {
 			answer.Fillers[i] = grade(filling.Text, reading.Vectors[i], reading.Bundle.Tasks[bundle.Plausibility])
+		}
+		if len(post.Inserted) > 0 {
+			offsets := options.OffsetUnit.Offsets(post.Text.Original)
+			for i, bytes := range post.Inserted {
+				g := &answer.Fillers[len(post.Fillings)-len(post.Inserted)+i]
+				g.Start, g.End = new(offsets[bytes.Start]), new(offsets[bytes.End])
+			}
 		}
 		return answer
 	},
@@ -26,7 +35,11 @@ var Plausibility = &Task{
 // PlausibilityAnswer holds a grade for each filler, in the input's order.
 type PlausibilityAnswer struct {
 	Fillers []Grade `json:"fillers"`
+	OfEdit  bool    `json:"-"`
 }
+
+// HasOffsets implements Answer.
+func (a PlausibilityAnswer) HasOffsets() bool { return a.OfEdit }
 
 // Given implements Answer.
 func (a PlausibilityAnswer) Given() (labels []string) {
@@ -36,9 +49,11 @@ func (a PlausibilityAnswer) Given() (labels []string) {
 	return labels
 }
 
-// Grade is one filler's likeliest class and its score from 1 to 5.
+// Grade is one filler's likeliest class and its score from 1 to 5. Only an edit's has offsets.
 type Grade struct {
 	Text          string             `json:"text"`
+	Start         *int               `json:"start,omitempty"`
+	End           *int               `json:"end,omitempty"`
 	Label         string             `json:"label"`
 	Score         float64            `json:"score"`
 	Probabilities map[string]float64 `json:"probabilities"`

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/suasion/suasion/pipeline/ensemble"
+	"github.com/suasion/suasion/pipeline/language"
 	"github.com/suasion/suasion/pipeline/text"
 )
 
@@ -40,6 +41,9 @@ func (c *Clarification) Bytes() int {
 type Post struct {
 	Text     *text.Text
 	Fillings []ensemble.Filling
+	// Inserted has the bytes of Text.Original for the last of Fillings, which an
+	// edit put in. It is nil unless AddEdit was called.
+	Inserted []text.Range
 }
 
 // NewPost normalises a text and a clarification, which may be nil.
@@ -51,6 +55,14 @@ func NewPost(original string, c *Clarification) (*Post, error) {
 	var err error
 	post.Fillings, err = c.fillings()
 	return post, err
+}
+
+// IsForeign reports whether neither the text nor the clarification is in English.
+func (p *Post) IsForeign(tags []string) bool {
+	hasText, hasClarification := len(p.Text.Words) > 0, len(p.Fillings) > len(p.Inserted)
+	return (hasText || hasClarification) &&
+		(!hasText || language.IsForeign(p.Text, tags)) &&
+		(!hasClarification || language.IsForeign(p.Fillings[0].Passage, tags))
 }
 
 var blank = regexp.MustCompile(`_{3,}`)

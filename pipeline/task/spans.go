@@ -24,8 +24,7 @@ var Spans = &Task{
 
 // SpansAnswer is the answer of both span tasks.
 type SpansAnswer struct {
-	OffsetUnit text.Unit `json:"offset_unit"`
-	Spans      []Span    `json:"spans"`
+	Spans []Span `json:"spans"`
 }
 
 // Given implements Answer.
@@ -35,6 +34,9 @@ func (a SpansAnswer) Given() (labels []string) {
 	}
 	return labels
 }
+
+// HasOffsets implements Answer.
+func (SpansAnswer) HasOffsets() bool { return true }
 
 // Span is a labelled, half-open range of the text as the user sent it.
 type Span struct {
@@ -48,7 +50,7 @@ type Span struct {
 func spansOf(task string, post *Post, readings Readings, options Options) SpansAnswer {
 	reading := readings[task]
 	head := reading.Bundle.Tasks[task]
-	answer := SpansAnswer{OffsetUnit: options.OffsetUnit, Spans: []Span{}}
+	answer := SpansAnswer{Spans: []Span{}}
 	found := detect.Decode(reading.Vectors, head)
 	if len(found) == 0 {
 		return answer

@@ -28,6 +28,8 @@ type Task struct {
 type Answer interface {
 	// Given lists the answer's labels, once for each time that it gives them.
 	Given() []string
+	// HasOffsets says whether the message needs to tell what its offsets count and index.
+	HasOffsets() bool
 }
 
 // Options are the settings that tasks depend on.

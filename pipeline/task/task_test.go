@@ -45,8 +45,7 @@ func TestSpansNameOnlyGivenTechniquesAndIndexTheOriginal(t *testing.T) {
 	}
 	for unit, at := range map[text.Unit][2]int{text.CodePoint: {2, 10}, text.UTF16: {3, 11}, text.Byte: {5, 15}} {
 		expectAnswer(t, task.Spans, post, unit, vectors, task.SpansAnswer{
-			OffsetUnit: unit,
-			Spans:      []task.Span{{Label: "Smears", Start: at[0], End: at[1], Text: "tr\u200baitor", Score: 0.5}},
+			Spans: []task.Span{{Label: "Smears", Start: at[0], End: at[1], Text: "tr\u200baitor", Score: 0.5}},
 		})
 	}
 }

@@ -23,6 +23,9 @@ type TechniquesAnswer struct {
 // Given implements Answer.
 func (a TechniquesAnswer) Given() []string { return a.Labels }
 
+// HasOffsets implements Answer.
+func (TechniquesAnswer) HasOffsets() bool { return false }
+
 // techniquesOf takes each label's highest score over the sentence groups. A
 // long text has more chances of one high score, so its odds are discounted.
 func techniquesOf(post *Post, readings Readings) TechniquesAnswer {

@@ -26,6 +26,9 @@ func (t *Text) Groups(size int) []Range {
 	return append(groups, open)
 }
 
+// Sentences gives the words of each sentence. A line break ends one too.
+func (t *Text) Sentences() []Range { return t.Groups(1) }
+
 func (t *Text) endsSentence(i int) bool {
 	word := t.Words[i]
 	if word.EndsLine || i == len(t.Words)-1 {

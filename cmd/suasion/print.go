@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/suasion/suasion/display"
+	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/record"
+)
+
+const taskColumnWidth = 12
+
+type unscoredLine struct {
+	ID      string         `json:"id"`
+	Outcome record.Outcome `json:"outcome"`
+	Reason  string         `json:"reason"`
+}
+
+func printResult(out io.Writer, result record.Result) error {
+	if result.Outcome != record.Scored {
+		return printJSON(out, unscoredLine{result.ID, result.Outcome, result.Reason})
+	}
+	for _, message := range result.Messages {
+		if message.Value == nil {
+			continue // a tombstone means nothing outside a topic
+		}
+		if _, err := fmt.Fprintf(out, "%s\n", message.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printPretty(out io.Writer, result record.Result, colour bool) error {
+	report := display.Safe(result.ID) + ": " + display.Excerpt(result.Text) + "\n"
+	if result.Outcome != record.Scored {
+		report += display.Block(string(result.Outcome), taskColumnWidth, []string{display.Safe(result.Reason)})
+	}
+	for _, message := range result.Messages {
+		if result.Outcome == record.Scored && message.Value != nil {
+			lines, err := display.Message(message.Value, result.Text, colour)
+			if err != nil {
+				return err
+			}
+			report += display.Block(message.Task, taskColumnWidth, lines)
+		}
+	}
+	_, err := fmt.Fprintln(out, report)
+	return err
+}
+
+func printJSON(out io.Writer, value any) error {
+	line, err := pipeline.Marshal(value)
+	if err == nil {
+		_, err = fmt.Fprintf(out, "%s\n", line)
+	}
+	return err
+}
+
+func wantsColour(out io.Writer) bool { return isTerminal(out) && os.Getenv("NO_COLOR") == "" }
+
+// newInputBar counts the bytes written to it against the input's size, if that is known.
+func newInputBar(input io.Reader, terminal io.Writer) *progressbar.ProgressBar {
+	size := int64(-1)
+	if file, ok := input.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			size = info.Size()
+		}
+	}
+	return progressbar.NewOptions64(size,
+		progressbar.OptionSetWriter(terminal), progressbar.OptionSetDescription("scoring"), progressbar.OptionShowBytes(true),
+		progressbar.OptionShowCount(), progressbar.OptionThrottle(time.Second/10), progressbar.OptionClearOnFinish())
+}

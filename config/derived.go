@@ -1,0 +1,42 @@
+package config
+
+import (
+	"net"
+	"os"
+	"strings"
+
+	"github.com/suasion/suasion/pipeline/extract"
+)
+
+// ListenAddress is Listen as host:port.
+func (s *Settings) ListenAddress() string {
+	if port := strings.TrimPrefix(s.Listen, ":"); !strings.Contains(port, ":") {
+		return net.JoinHostPort("127.0.0.1", port)
+	}
+	return s.Listen
+}
+
+// Shape is the preset, with the input_ settings laid over it.
+func (s *Settings) Shape() extract.Shape {
+	return extract.Presets[s.Preset].With(extract.Shape{
+		Text: s.InputText, ID: s.InputID, KeyID: s.InputKeyID, Language: s.InputLanguage, PreviousText: s.InputPreviousText,
+		SkipWhen: s.InputSkipWhen, DeletedWhen: s.InputDeletedWhen, EditedWhen: s.InputEditedWhen,
+	})
+}
+
+// UsePreset puts a preset in place of whatever shape the settings describe.
+func (s *Settings) UsePreset(name string) {
+	s.Preset = name
+	s.InputID, s.InputKeyID, s.InputLanguage, s.InputPreviousText = "", "", "", ""
+	s.InputText, s.InputSkipWhen, s.InputDeletedWhen, s.InputEditedWhen = nil, nil, nil, nil
+}
+
+// Secret gives the content of file if one is named, and otherwise the value.
+func Secret(value, file string) (string, error) {
+	if file == "" {
+		return value, nil
+	}
+	content, err := os.ReadFile(file)
+	// What editors add is no part of a password.
+	return strings.TrimRight(strings.TrimPrefix(string(content), "\ufeff"), "\r\n"), err
+}

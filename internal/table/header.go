@@ -1,0 +1,89 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+const (
+	headerSearchBytes = 64 << 10
+	// headerSearchRows leaves room for a title above the header.
+	headerSearchRows = 10
+	// noDelimiter lets the cells of a one-column file hold commas with no quotes.
+	noDelimiter = '\x1f'
+)
+
+type header struct {
+	line      int
+	delimiter rune
+	// padded says that a space follows each delimiter.
+	padded       bool
+	cells, names []string
+}
+
+// findHeader takes the delimiter under which a header comes first, and has the most columns.
+func findHeader(start []byte, columns Columns) (best header, err error) {
+	if bytes.ContainsRune(bytes.TrimSpace(start), '\r') && !bytes.ContainsRune(start, '\n') {
+		return best, errors.New(`its lines end in a bare carriage return: save it as "CSV UTF-8"`)
+	}
+	for _, delimiter := range []rune{noDelimiter, ',', ';', '\t', '|'} {
+		h := findWith(delimiter, start, columns)
+		if h.line > 0 && (best.line == 0 || h.line < best.line || h.line == best.line && len(h.names) > len(best.names)) {
+			best = h
+		}
+	}
+	if best.line == 0 {
+		first, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
+		return best, fmt.Errorf("no header with a column %q; the first line is %+.200q", strings.Join(columns.Required, "|"), bytes.TrimSpace(first))
+	}
+	for i, name := range best.names {
+		if slices.Contains(best.names[:i], name) && slices.Contains(slices.Concat(columns.Required, columns.Others), name) {
+			return best, fmt.Errorf("line %d: two columns are named %q", best.line, name)
+		}
+	}
+	return best, nil
+}
+
+func findWith(delimiter rune, start []byte, columns Columns) header {
+	h := header{delimiter: delimiter}
+	reader := h.newReader(bytes.NewReader(start))
+	reader.LazyQuotes = true
+	for range headerSearchRows {
+		cells, err := reader.Read()
+		if err != nil {
+			break
+		}
+		h.cells, h.names = cells, make([]string, len(cells))
+		for i, cell := range cells {
+			h.names[i] = columns.spell(cell)
+		}
+		if slices.ContainsFunc(h.names, func(name string) bool { return slices.Contains(columns.Required, name) }) {
+			h.line, _ = reader.FieldPos(0)
+			h.padded = delimiter != '\t' && len(cells) > 1 && !slices.ContainsFunc(cells[1:], func(c string) bool { return !strings.HasPrefix(c, " ") })
+			return h
+		}
+	}
+	return header{}
+}
+
+func (c Columns) spell(cell string) string {
+	loose := strings.NewReplacer(" ", "_", "-", "_", "\u00a0", "_").Replace
+	cell = strings.Trim(strings.TrimSpace(cell), `"`)
+	for _, known := range slices.Concat(c.Required, c.Others) {
+		if strings.EqualFold(loose(cell), loose(known)) {
+			return known
+		}
+	}
+	return cell
+}
+
+func (h header) newReader(r io.Reader) *csv.Reader {
+	reader := csv.NewReader(r)
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = h.delimiter, -1, h.padded
+	return reader
+}

@@ -1,0 +1,87 @@
+package edit_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/suasion/suasion/pipeline/edit"
+	"github.com/suasion/suasion/pipeline/text"
+)
+
+func inserted(previous, current string) (phrases []string) {
+	t := text.Normalize(current)
+	for _, insertion := range edit.Insertions(text.Normalize(previous), t) {
+		bytes := t.OriginalRange(insertion.Words)
+		phrases = append(phrases, current[bytes.Start:bytes.End])
+	}
+	return phrases
+}
+
+func TestInsertions(t *testing.T) {
+	for _, c := range []struct{ previous, current, want string }{
+		{"Rinse and let dry.", "Rinse the brush and let dry.", "the brush"},
+		{"Rinse and let dry.", "Rinse it and then let dry.", "it/then"},
+		{"Rinse.", "Rinse the brush.", "the brush."},
+		{"Rinse it.", "Then rinse it.", "Then"},
+		{"Wash the brush.", "Wash the handle and the brush.", "the handle and"},
+		{"Rinse it. Dry.", "Rinse it. After it, dry.", "After it,"},
+		{"Rinse well. Store upright.", "Soak well. Store it upright.", "it"},
+		{"Rinse and let dry.", "Rinse and let dry.", ""},
+		{"Rinse and let dry.", "RINSE, and let\u200b dry!", ""},
+		{"Rinse the brush well.", "Rinse well.", ""},
+		{"Rinse it well.", "Rinse the brush well.", ""},
+		{"Rinse it.", "Rinse it. Thanks all!", ""},
+		{"", "Rinse it.", ""},
+		{"Rinse well.", "Rinse — 🙂 well.", ""},
+		{"Rinse well.", "Rinse all of the six old paint brushes well.", ""},
+		{"Rinse well.", "Rinse " + strings.Repeat("x", 57) + " well.", ""},
+		{"Cats like the and dogs bark.", "We saw the sea and a boat.", ""},
+	} {
+		if got := strings.Join(inserted(c.previous, c.current), "/"); got != c.want {
+			t.Errorf("%q to %q: got %q, want %q", c.previous, c.current, got, c.want)
+		}
+	}
+}
+
+func sentences(count int, format string) string {
+	var all strings.Builder
+	for i := range count {
+		fmt.Fprintf(&all, format+" ", i)
+	}
+	return all.String()
+}
+
+func TestEveryInsertionOfALongEditIsFound(t *testing.T) {
+	got := inserted(sentences(400, "Rinse in pot %d now."), sentences(400, "Rinse it in pot %d now."))
+	if len(got) != 400 || !slices.Equal(slices.Compact(got), []string{"it"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLargeChangesDoNotHideASmallOne(t *testing.T) {
+	const kept = "This stays. "
+	previous := sentences(30, "Old opening line number %d goes away.") + kept + "Rinse well. " + kept
+	current := kept + "Rinse it well. " + kept + sentences(30, "New closing line number %d comes in.")
+	if got := inserted(previous, current); !slices.Equal(got, []string{"it"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzInsertions(f *testing.F) {
+	f.Add("a b. c a\nb", "a a b. c, d a\nb b")
+	f.Fuzz(func(t *testing.T, previous, current string) {
+		after, end := text.Normalize(current), 0
+		for _, found := range edit.Insertions(text.Normalize(previous), after) {
+			w, s := found.Words, found.Sentence
+			if w.Len() < 1 || w.Len() > edit.MaxWords || w.Start < max(end, s.Start) || w.End > s.End || s.End > len(after.Words) {
+				t.Fatalf("got %+v after word %d", found, end)
+			}
+			end = w.End
+		}
+		if same := edit.Insertions(after, after); len(same) > 0 {
+			t.Errorf("no edit gave %v", same)
+		}
+	})
+}

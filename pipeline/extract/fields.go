@@ -1,0 +1,92 @@
+package extract
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+const maxIDBytes = 1024
+
+var unescape = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">").Replace
+
+// textField is "path", then perhaps " as html" or " as escaped", then perhaps " if present".
+type textField struct {
+	path     path
+	convert  func(string) string
+	optional bool
+}
+
+func parseTextField(spec string) (f textField, err error) {
+	spec, f.optional = strings.CutSuffix(spec, " if present")
+	spec, markup, _ := strings.Cut(spec, " as ")
+	f.convert = map[string]func(string) string{"html": htmlText, "escaped": unescape}[strings.ToLower(markup)]
+	if markup != "" && f.convert == nil {
+		return f, fmt.Errorf(`%q can be read "as html" or "as escaped", not as %q`, spec, markup)
+	}
+	f.path, err = parsePath(spec)
+	return f, err
+}
+
+// read takes a missing or null field as empty. intact is false if bytes that
+// were not UTF-8 had to be replaced.
+func (f textField) read(found *value) (s string, intact bool, err error) {
+	s, ok := found.text()
+	switch {
+	case !found.isSet():
+		return "", true, nil
+	case !ok:
+		return "", true, fmt.Errorf("%s must be a string", f.path)
+	case f.convert != nil:
+		s = f.convert(s)
+	}
+	return s, utf8.Valid(found.raw), nil
+}
+
+// idTemplate is a path, or text with paths in braces.
+type idTemplate struct {
+	// literals surround the paths, so there is one more of them.
+	literals []string
+	paths    []path
+}
+
+var placeholder = regexp.MustCompile(`\{([^{}]+)\}`)
+
+func parseIDTemplate(spec string) (t idTemplate, err error) {
+	if !strings.ContainsAny(spec, "{}") {
+		spec = "{" + spec + "}"
+	}
+	t.literals = placeholder.Split(spec, -1)
+	if strings.ContainsAny(strings.Join(t.literals, ""), "{}") {
+		return t, fmt.Errorf("%q needs a path in each pair of braces", spec)
+	}
+	for _, match := range placeholder.FindAllStringSubmatch(spec, -1) {
+		p, err := parsePath(match[1])
+		if err != nil {
+			return t, err
+		}
+		t.paths = append(t.paths, p)
+	}
+	return t, nil
+}
+
+// read gives "" and the path at fault when a part is missing, null or empty.
+func (t idTemplate) read(root *value) (id string, absent path, err error) {
+	id = t.literals[0]
+	for i, p := range t.paths {
+		found := p.in(root)
+		part, ok := found.scalar()
+		if found.isSet() && (!ok || found.raw[0] == 't' || found.raw[0] == 'f') {
+			return "", nil, fmt.Errorf("%s must be a string or a number", p)
+		}
+		if part == "" {
+			return "", p, nil
+		}
+		id += part + t.literals[i+1]
+	}
+	if len(id) > maxIDBytes {
+		return "", nil, fmt.Errorf("the id is %w of %d bytes", errOverLimit, maxIDBytes)
+	}
+	return id, nil, nil
+}
