@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [kafka]
 linters:
   default: standard
   enable: [errorlint, misspell, revive, unconvert, unparam]
