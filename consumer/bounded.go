@@ -68,6 +68,8 @@ func RunPlan(ctx context.Context, c *cluster.Cluster, cfg PlanConfig, log *zap.L
 	if cfg.Group == "" {
 		err = run.alone(ctx, in, handle)
 	} else {
+		log.Info("joining the group; a member that was killed holds it up until its session times out",
+			zap.String("group", cfg.Group), zap.Duration("session_timeout", sessionTimeout))
 		err = runInGroup(ctx, c, in, log, handle, run.shareOf)
 	}
 	stop(nil)

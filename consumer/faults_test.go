@@ -119,7 +119,8 @@ func TestAMovedLeaderIsFollowed(t *testing.T) {
 	k.Produce(posts(0, "after")...)
 
 	// The new node may take over the group too, which can repeat "before".
-	for string(m.take(1)[0].Value) != "after" {
+	for last := ""; last != "after"; {
+		last = string(m.take(1)[0].Value)
 	}
 }
 

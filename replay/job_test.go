@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -127,19 +128,32 @@ func TestAProcessThatHasFinishedItsShareStaysToTakeOver(t *testing.T) {
 	expect(t, "0:0 0:1 0:2 1:0 1:1 1:2", stayer.finish())
 }
 
-func TestProcessesThatStartTogetherAgreeOnOneRange(t *testing.T) {
+func TestAProcessThatLosesTheRaceToStartAJobTakesTheWinnersRange(t *testing.T) {
 	t.Parallel()
 	k := filled(t, 2)
-	saving, resume := k.Stall(kmsg.OffsetCommit)
-	slow := newProcess(t).replay(k, request(t, "earliest", "latest", "job"))
-	kafkatest.Receive(t, saving)
-	k.Produce(posts(0, 1)...)
-	other := newProcess(t).replay(k, request(t, "earliest", "latest", "job"))
-	resume()
+	saving, arrive := context.WithCancel(context.Background())
+	resumed, resume := context.WithCancel(t.Context())
+	k.Fake().ControlKey(kmsg.OffsetCommit.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
+		if strings.Contains(*r.(*kmsg.OffsetCommitRequest).Topics[0].Partitions[0].Metadata, `"end":2`) {
+			arrive()
+			k.Fake().SleepControl(func() { <-resumed.Done() })
+		}
+		return nil, nil, false
+	})
+	loser := newProcess(t).replay(k, request(t, "earliest", "latest", "job"))
+	kafkatest.Receive(t, saving.Done())
 
-	read := slices.Concat(slow.finish(), other.finish())
-	equal(t, slow.summary.Plan, other.summary.Plan)
-	equal(t, slow.summary.Plan.Ranges[0].End, int64(len(slices.Compact(slices.Sorted(slices.Values(read))))))
+	k.Produce(posts(0, 1)...)
+	winner := newProcess(t)
+	reached, open := winner.gate()
+	winner.replay(k, request(t, "earliest", "latest", "job"))
+	kafkatest.Receive(t, reached)
+	resume()
+	loser.log.Await(`"offsets":3`)
+	open()
+
+	expect(t, "0:0 0:1 0:2", slices.Sorted(slices.Values(slices.Concat(winner.finish(), loser.finish()))))
+	equal(t, winner.summary.Plan, loser.summary.Plan)
 }
 
 func TestARangeThatWasOnlyPartlySavedIsSavedAgain(t *testing.T) {
