@@ -105,9 +105,9 @@ func sourceOf(t *testing.T, message *kgo.Record) audit.Source {
 	return source
 }
 
-func wantMetric(t *testing.T, service *rig.Service, want float64, name string, labels ...string) {
+func wantMetric(t *testing.T, service *rig.Service, want float64, name string) {
 	t.Helper()
-	if got := service.Metric(name, labels...); got != want {
-		t.Errorf("%s%q is %v, want %v", name, labels, got, want)
+	if got := service.Metric(name); got != want {
+		t.Errorf("%s is %v, want %v", name, got, want)
 	}
 }

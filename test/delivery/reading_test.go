@@ -1,9 +1,11 @@
 package delivery_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -123,6 +125,32 @@ func TestTopicsThatTheBrokerCompressesAreRead(t *testing.T) {
 	service.Await("every topic to be committed", func() bool { return site.CaughtUp(topics...) })
 	service.Stop()
 	rig.Must(t, site.Audit(topics...).ExactlyOnce())
+}
+
+func TestTheSourceTimestampIsTheOneThatTheTopicKeeps(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"CreateTime"} {
+		t.Run(kind, func(t *testing.T) {
+			site := newSite(t)
+			site.Create(1, map[string]string{"message.timestamp.type": kind}, site.Input)
+			site.CreateAll(1)
+			records := posts(site, "first", "second")
+			for i, r := range records {
+				r.Timestamp = time.Now().Add(-time.Duration(1+i) * time.Hour)
+			}
+			produceBatch(t, site, records)
+			site.Finish(site.Run())
+
+			stored := site.Read(site.Input)
+			for i, message := range site.Read(site.Output("techniques")) {
+				var answer struct{ Source struct{ Timestamp time.Time } }
+				rig.Must(t, json.Unmarshal(message.Value, &answer))
+				if !answer.Source.Timestamp.Equal(stored[i].Timestamp) {
+					t.Errorf("the source timestamp is %s, and the record's is %s", answer.Source.Timestamp, stored[i].Timestamp)
+				}
+			}
+		})
+	}
 }
 
 func TestSeveralTopicsAndAddedPartitionsAreRead(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,6 +74,23 @@ func TestAKeylessDeadLetterReachesACompactedTopic(t *testing.T) {
 	if dead := site.Read(site.Output("dead")); len(dead) != 1 || string(dead[0].Value) != "not JSON" {
 		t.Fatalf("want the record as the one dead letter; got %v", dead)
 	}
+}
+
+func TestAPostThatBreaksInferenceIsDeadLetteredAndItsBatchIsUnharmed(t *testing.T) {
+	site := newSite(t)
+	site.CreateAll(1)
+	feed := rig.NewFeed(site.Input, 1, 1)
+	var records, sound []*kgo.Record
+	for _, poison := range rig.Poisons {
+		neighbours := feed.Posts(100)
+		records = slices.Concat(records, neighbours[:50], []*kgo.Record{rig.Post(site.Input, 0, poison, poison+" "+rig.Text(1))}, neighbours[50:])
+		sound = append(sound, neighbours...)
+	}
+	site.Produce(records...)
+	site.Finish(site.Run("--batch-wait", "100ms"))
+
+	wantKeys(t, site, site.Output("dead"), rig.Poisons...)
+	rig.Must(t, audit.Compare(sound, audit.Output{Answers: site.Published(site.Prefix).Answers}).ExactlyOnce())
 }
 
 func TestOutputTopicsAreCreatedOnlyOnRequest(t *testing.T) {

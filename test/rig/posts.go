@@ -16,6 +16,9 @@ var sentences = []string{
 	"They say that the old stone bridge should have been repaired last winter.",
 }
 
+// Poisons are words on which the toy bundle breaks: one gives NaN, and one fails its whole batch.
+var Poisons = []string{"hemlock", "arsenic"}
+
 // Text gives that many sentences of plain English.
 func Text(count int) string {
 	parts := make([]string, count)

@@ -125,16 +125,12 @@ func (s *Service) Get(path string) (status int, body string) {
 	return response.StatusCode, string(content)
 }
 
-// Metric adds up the series of one name whose labels include all those given, as in `outcome="scored"`.
-func (s *Service) Metric(name string, labels ...string) (sum float64) {
+// Metric adds up the series of one name.
+func (s *Service) Metric(name string) (sum float64) {
 	s.t.Helper()
 	_, page := s.Get("/metrics")
 	for line := range strings.Lines(page) {
-		matches := strings.HasPrefix(line, name+" ") || strings.HasPrefix(line, name+"{")
-		for _, label := range labels {
-			matches = matches && strings.Contains(line, label)
-		}
-		if matches {
+		if strings.HasPrefix(line, name+" ") || strings.HasPrefix(line, name+"{") {
 			value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
 			Must(s.t, err)
 			sum += value

@@ -14,9 +14,12 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[1] / "trainer" / "tests"))
 import toy  # noqa: E402
 
+# Words that break inference: the first has NaN for an embedding, and the second has none, so its whole batch fails.
+POISONS = ["hemlock", "arsenic"]
+
 
 def save_encoder(folder):
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *toy.PLAIN, *" ".join(toy.MARKED.values()).split()]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *toy.PLAIN, *" ".join(toy.MARKED.values()).split(), *POISONS]
     tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(pieces)}, unk_token="[UNK]"))
     tokenizer.add_special_tokens(pieces[:4])
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
@@ -24,8 +27,9 @@ def save_encoder(folder):
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
 
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    model = BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=130, **sizes))
+    model = BertModel(BertConfig(vocab_size=len(pieces) - 1, max_position_embeddings=130, **sizes))
     torch.nn.init.normal_(model.get_input_embeddings().weight, std=0.2)  # frozen, so it must stand out
+    model.get_input_embeddings().weight.data[-1] = torch.nan
     model.save_pretrained(folder)
 
 
