@@ -44,8 +44,9 @@ func (c *Cluster) checkListener(ctx context.Context, address string) error {
 	}
 	err := greet(ctx, address, nil)
 	if hungUp(err) {
-		other := greet(ctx, address, &tls.Config{MinVersion: tls.VersionTLS12})
-		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](other); other == nil || untrusted || isTLSAlert(other) {
+		// Any certificate shows TLS, so the system's authorities need not be loaded.
+		other := greet(ctx, address, &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: x509.NewCertPool()})
+		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](other); untrusted || isTLSAlert(other) {
 			return errExpectTLS
 		}
 	}

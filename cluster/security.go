@@ -33,7 +33,13 @@ func (s Security) tlsConfig() (*tls.Config, error) {
 		return nil, nil
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if s.CAFile != "" {
+	if s.CAFile == "" {
+		// Loaded now, as on a busy host it could use up a connection's time limit.
+		var err error
+		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+			return nil, fmt.Errorf("loading the system's TLS authorities; name a CA file instead: %w", err)
+		}
+	} else {
 		authorities, err := os.ReadFile(s.CAFile)
 		if err != nil {
 			return nil, fmt.Errorf("reading the TLS CA file: %w", err)

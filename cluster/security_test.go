@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -137,7 +138,6 @@ func TestEachTLSMistakeIsNamed(t *testing.T) {
 		"plain text to TLS":              {serving(server, nil), cluster.Security{}, "turn TLS on"},
 		"plain text to mutual TLS":       {serving(server, &ca), cluster.Security{}, "turn TLS on"},
 		"a login in plain text to TLS":   {serving(server, nil), login("plain", password), "turn TLS on"},
-		"TLS to plain text":              {nil, trusting, "turn TLS off"},
 		"the system's authorities":       {serving(server, nil), cluster.Security{TLS: true}, "not trusted"},
 		"another authority":              {serving(server, nil), cluster.Security{CAFile: stranger.certFile}, "not trusted"},
 		"another host name":              {serving(misnamed, nil), trusting, "another host name"},
@@ -151,6 +151,32 @@ func TestEachTLSMistakeIsNamed(t *testing.T) {
 			t.Parallel()
 			address := startBroker(t, kfake.TLS(test.broker)).ListenAddrs()[0]
 			wantRefusal(t, connect(t, test.client, address).RequireTopics(kafkatest.Context(t), "posts"), address, test.want)
+		})
+	}
+}
+
+func TestTLSToAPlainTextBrokerIsNamed(t *testing.T) {
+	t.Parallel()
+	broker := startBroker(t).ListenAddrs()[0]
+	// A broker reads a TLS hello as the size of a huge request. A relay stands in
+	// for that, since the embedded one would allocate it all.
+	for name, onHello := range map[string]func(net.Conn){
+		"it hangs up":           func(net.Conn) {},
+		"it waits for the rest": func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			address := serve(t, func(conn net.Conn) {
+				sent := bufio.NewReader(conn)
+				if first, err := sent.Peek(1); err != nil || first[0] != 0 {
+					onHello(conn)
+				} else if onward, err := net.Dial("tcp", broker); err == nil {
+					go func() { _, _ = io.Copy(conn, onward) }()
+					_, _ = io.Copy(onward, sent)
+					_ = onward.Close()
+				}
+			})
+			wantRefusal(t, connect(t, cluster.Security{TLS: true}, address).RequireTopics(kafkatest.Context(t), "posts"), address, "turn TLS off")
 		})
 	}
 }
