@@ -15,8 +15,10 @@ import (
 	"github.com/segmentio/kafka-go/sasl"
 )
 
+// ClientID names this program to the brokers, as in their quotas and logs.
+const ClientID = "suasion"
+
 const (
-	clientID = "suasion"
 	// connectTimeout covers the dial, the TLS handshake and the login.
 	connectTimeout = 5 * time.Second
 	// metadataTTL bounds how long a moved leader or an added partition goes
@@ -97,12 +99,12 @@ func (p pool) RoundTrip(ctx context.Context, addr net.Addr, request kafka.Reques
 // lifetime ends its connections are cut and it makes no more, which is the only
 // way to interrupt a group that is waiting to join.
 func (c *Cluster) Dialer(lifetime context.Context) *kafka.Dialer {
-	return &kafka.Dialer{ClientID: clientID, Timeout: connectTimeout, DialFunc: dialWithin(lifetime, c.tls), SASLMechanism: c.sasl}
+	return &kafka.Dialer{ClientID: ClientID, Timeout: connectTimeout, DialFunc: dialWithin(lifetime, c.tls), SASLMechanism: c.sasl}
 }
 
 func (c *Cluster) newTransport(lifetime context.Context) *kafka.Transport {
 	return &kafka.Transport{
-		ClientID:    clientID,
+		ClientID:    ClientID,
 		Context:     lifetime,
 		Dial:        dialWithin(lifetime, c.tls),
 		SASL:        c.sasl,

@@ -91,7 +91,7 @@ func greet(ctx context.Context, address string, config *tls.Config) error {
 		return err
 	}
 	defer func() { _ = socket.Close() }()
-	_, err = protocol.NewConn(socket, clientID).RoundTrip(new(apiversions.Request))
+	_, err = protocol.NewConn(socket, ClientID).RoundTrip(new(apiversions.Request))
 	return err
 }
 

@@ -34,7 +34,7 @@ func (p page) before(end int64) page {
 
 // decodePage keeps the committed records at or past position. Brokers send whole
 // batches, aborted ones included, and leave the sorting out to the client.
-func decodePage(p partition, position int64, answer *fetch.ResponsePartition) (page, error) {
+func decodePage(p partition, position int64, answer *fetch.ResponsePartition, appendTimes map[int64]time.Time) (page, error) {
 	result := page{next: position, logEnd: answer.LastStableOffset}
 	stream, ok := answer.RecordSet.Records.(*protocol.RecordStream)
 	if !ok {
@@ -43,7 +43,7 @@ func decodePage(p partition, position int64, answer *fetch.ResponsePartition) (p
 
 	aborts := newAbortFilter(answer.AbortedTransactions)
 	for _, batch := range stream.Records {
-		records, err := readBatch(p, batch)
+		records, err := readBatch(p, batch, appendTimes)
 		if err != nil {
 			return page{}, fmt.Errorf("decoding the batch at offset %d: %w", result.next, err)
 		}
@@ -72,7 +72,11 @@ func decodePage(p partition, position int64, answer *fetch.ResponsePartition) (p
 }
 
 // readBatch copies the records out of kafka-go's pooled buffers.
-func readBatch(p partition, batch protocol.RecordReader) ([]record.Record, error) {
+func readBatch(p partition, batch protocol.RecordReader, appendTimes map[int64]time.Time) ([]record.Record, error) {
+	var appended time.Time
+	if batch, ok := batch.(*protocol.RecordBatch); ok {
+		appended = appendTimes[batch.BaseOffset]
+	}
 	var records []record.Record
 	for {
 		raw, err := batch.ReadRecord()
@@ -89,7 +93,7 @@ func readBatch(p partition, batch protocol.RecordReader) ([]record.Record, error
 		}
 
 		rec := record.Record{
-			Source: record.Source{Topic: p.topic, Partition: p.id, Offset: raw.Offset, Timestamp: timestamp(raw.Time)},
+			Source: record.Source{Topic: p.topic, Partition: p.id, Offset: raw.Offset, Timestamp: timestamp(cmp.Or(appended, raw.Time))},
 			Key:    key,
 			Value:  value,
 		}

@@ -37,7 +37,7 @@ var errPartitionOmitted = errors.New("the broker's answer left the partition out
 func fetchPage(ctx context.Context, c *cluster.Cluster, p partition, position int64) (page, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	message, err := c.RoundTrip(ctx, &fetch.Request{
+	message, err := c.RoundTrip(ctx, &timedFetch{Request: &fetch.Request{
 		ReplicaID:      notAReplica,
 		MaxWaitTime:    int32(fetchWait.Milliseconds()),
 		MinBytes:       1,
@@ -51,12 +51,12 @@ func fetchPage(ctx context.Context, c *cluster.Cluster, p partition, position in
 			LogStartOffset:     noLogStart,
 			PartitionMaxBytes:  fetchBytes,
 		}}}},
-	})
+	}})
 	if err != nil {
 		return page{}, err
 	}
 
-	response := message.(*fetch.Response)
+	response := message.(*timedResponse)
 	if response.ErrorCode != 0 {
 		return page{}, kafka.Error(response.ErrorCode)
 	}
@@ -71,7 +71,7 @@ func fetchPage(ctx context.Context, c *cluster.Cluster, p partition, position in
 	if answer.ErrorCode != 0 {
 		return page{}, kafka.Error(answer.ErrorCode)
 	}
-	return decodePage(p, position, answer)
+	return decodePage(p, position, answer, response.appendTimes)
 }
 
 // listOffset resolves kafka.FirstOffset, kafka.LastOffset to the high watermark,

@@ -131,13 +131,18 @@ func TestACompactedTopicIsReadAcrossItsGaps(t *testing.T) {
 type rawBatch struct {
 	first, last int64
 	timestamp   int64
-	values      []string
+	// appended, if set, is the broker's time on a LogAppendTime topic.
+	appended int64
+	values   []string
 }
 
 func (b rawBatch) encode() []byte {
 	batch := kmsg.RecordBatch{
 		FirstOffset: b.first, Magic: 2, LastOffsetDelta: int32(b.last - b.first), FirstTimestamp: b.timestamp,
 		ProducerID: -1, NumRecords: int32(len(b.values)),
+	}
+	if b.appended != 0 {
+		batch.Attributes, batch.MaxTimestamp = 1<<3, b.appended
 	}
 	for i, value := range b.values {
 		rec := kmsg.Record{OffsetDelta: int32(i), Value: []byte(value)}
@@ -232,6 +237,25 @@ func TestAMissingOrAbsurdTimestampBecomesTheZeroTime(t *testing.T) {
 		if !rec.Source.Timestamp.IsZero() {
 			t.Errorf("%s gave %v", rec.Value, rec.Source.Timestamp)
 		}
+	}
+}
+
+func TestTheBrokersTimeReplacesTheProducersWhereTheTopicSaysSo(t *testing.T) {
+	t.Parallel()
+	k := kafkatest.Start(t, 1, topic)
+	serveLog(k, 3, nil,
+		rawBatch{first: 0, last: 1, timestamp: 1000, appended: 5000, values: []string{"a", "b"}},
+		rawBatch{first: 2, last: 2, timestamp: 2000, values: []string{"c"}},
+		rawBatch{first: 3, last: 3, timestamp: 3000, appended: 6000, values: []string{"d"}},
+		rawBatch{first: 4, last: 4, timestamp: 4000, appended: 7000, values: []string{"e"}},
+	)
+
+	var got []int64
+	for _, rec := range startReading(t, k, readPosts).take(5) {
+		got = append(got, rec.Source.Timestamp.UnixMilli())
+	}
+	if want := []int64{5000, 5000, 2000, 6000, 7000}; !slices.Equal(got, want) {
+		t.Errorf("got %d, want %d", got, want)
 	}
 }
 
