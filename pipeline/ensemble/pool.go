@@ -14,6 +14,8 @@ type Reading struct {
 	// sentence group (techniques) or filler. A word for which no member's
 	// tokenizer gave a token has nil.
 	Vectors [][]float32
+	// Members holds each member's own Vectors, but only for a detector that fuses.
+	Members [][][]float32
 }
 
 // Pool takes the output of each piece, in the order of Pieces, and gives the task's reading.
@@ -24,15 +26,20 @@ func (e *Encoding) Pool(task string, outputs []model.Output) Reading {
 	if b.Tasks[task].Detector != nil {
 		size, pool = e.words, e.poolWords
 	}
-	members := newMean(size, channels)
+	reading, members := Reading{Bundle: b}, newMean(size, channels)
 	for _, member := range e.model.Members {
-		for i, vector := range pool(member, task, outputs) {
+		vectors := pool(member, task, outputs)
+		if detector := b.Tasks[task].Detector; detector != nil && detector.FusionIoU > 0 {
+			reading.Members = append(reading.Members, vectors)
+		}
+		for i, vector := range vectors {
 			if vector != nil {
 				members.add(i, vector, float32(member.Weight))
 			}
 		}
 	}
-	return Reading{b, members.finish()}
+	reading.Vectors = members.finish()
+	return reading
 }
 
 // poolWords gives each word the mean of its tokens.

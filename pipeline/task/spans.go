@@ -51,7 +51,12 @@ func spansOf(task string, post *Post, readings Readings, options Options) SpansA
 	reading := readings[task]
 	head := reading.Bundle.Tasks[task]
 	answer := SpansAnswer{Spans: []Span{}}
-	found := detect.Decode(reading.Vectors, head)
+	var found []detect.Span
+	if reading.Members != nil {
+		found = detect.Fuse(reading.Members, head)
+	} else {
+		found = detect.Decode(reading.Vectors, head)
+	}
 	if len(found) == 0 {
 		return answer
 	}

@@ -77,6 +77,9 @@ type Detector struct {
 	// MaxIoU is the overlap above which the weaker of two rival spans is dropped.
 	MaxIoU          float64 `json:"max_iou"`
 	TrimPunctuation bool    `json:"trim_punctuation"`
+	// FusionIoU, if set, decodes each member alone and fuses the spans that
+	// overlap by more than this. Otherwise the members' outputs are averaged first.
+	FusionIoU float64 `json:"fusion_iou,omitempty"`
 }
 
 // Quality is what calibration measured.

@@ -43,7 +43,10 @@ func Decode(words [][]float32, head *bundle.Head) []Span {
 			propose(word, slices.Index(vector[3:], best), math.Sqrt(sigmoid(vector[0])*sigmoid(best)), vector[1:3])
 		}
 	}
-	spans := suppress(proposals, head.Detector)
+	return inOrder(suppress(proposals, head.Detector))
+}
+
+func inOrder(spans []Span) []Span {
 	slices.SortFunc(spans, func(a, b Span) int {
 		return cmp.Or(a.Words.Start-b.Words.Start, a.Words.End-b.Words.End, a.Label-b.Label)
 	})
@@ -57,22 +60,30 @@ func reach(word int, distances []float32, words int) text.Range {
 	return text.Range{Start: int(max(start, 0)), End: max(word+1, int(min(end, float64(words))))}
 }
 
-// suppress keeps, by falling score, each proposal that no kept rival overlaps
-// too much. Kept spans are filed under the blocks of words that they touch, so
-// the work stays linear in the length of the text.
-func suppress(proposals []Span, detector *bundle.Detector) []Span {
-	const blockWords = 32
-	type shelf struct{ label, block int }
-	filed := map[shelf][]text.Range{}
+// Spans are filed under the blocks of words that they touch, so that finding
+// those that overlap stays linear in the length of the text.
+const blockWords = 32
 
-	slices.SortStableFunc(proposals, func(a, b Span) int { return cmp.Compare(b.Score, a.Score) })
+type shelf struct{ label, block int }
+
+func blocks(words text.Range) (first, last int) {
+	return words.Start / blockWords, (words.End - 1) / blockWords
+}
+
+func byFallingScore(a, b Span) int { return cmp.Compare(b.Score, a.Score) }
+
+// suppress keeps, by falling score, each proposal that no kept rival overlaps
+// too much.
+func suppress(proposals []Span, detector *bundle.Detector) []Span {
+	filed := map[shelf][]text.Range{}
+	slices.SortStableFunc(proposals, byFallingScore)
 	var kept []Span
 	for _, p := range proposals {
 		label := 0
 		if detector.PerLabel {
 			label = p.Label
 		}
-		first, last := p.Words.Start/blockWords, (p.Words.End-1)/blockWords
+		first, last := blocks(p.Words)
 		beaten := false
 		for block := first; block <= last && !beaten; block++ {
 			beaten = slices.ContainsFunc(filed[shelf{label, block}], func(rival text.Range) bool {
