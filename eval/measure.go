@@ -1,13 +1,10 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/suasion/suasion/eval/example"
 	"github.com/suasion/suasion/eval/metric"
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/pipeline/text"
 )
 
 // Metrics holds a task's figures by name.
@@ -23,21 +20,22 @@ type answered struct {
 type judge struct {
 	measure func(answers []answered, labels []string) Metrics
 	fitTo   string
+	// findings gives what was predicted and what is right, in the units of rates.
+	findings func(answered) findings
+	rates    func(texts []findings, labels []string) (precision, recall float64)
 }
 
 var judges = map[string]judge{
-	bundle.Techniques:   {measureTechniques, "micro_f1"},
-	bundle.Spans:        {measureSpans, "f1"},
-	bundle.Discourse:    {measureDiscourse, "f1"},
-	bundle.Plausibility: {measure: measurePlausibility},
+	bundle.Techniques:   {measureTechniques, "micro_f1", techniqueFindings, metric.Matched},
+	bundle.Spans:        {measureSpans, "f1", spanFindings, overlapRates},
+	bundle.Discourse:    {measureDiscourse, "f1", discourseFindings, metric.Matched},
+	bundle.Plausibility: {measurePlausibility, "", gradeFindings, metric.Matched},
 }
 
 func measureTechniques(answers []answered, labels []string) Metrics {
 	var texts []metric.Pair[string]
 	for _, a := range answers {
-		given := slices.Clone(a.answer.(task.TechniquesAnswer).Labels)
-		given = slices.DeleteFunc(given, func(label string) bool { return slices.Contains(a.Unknown, label) })
-		texts = append(texts, metric.Pair[string]{Predicted: given, Gold: a.Labels})
+		texts = append(texts, metric.Pair[string]{Predicted: a.techniques(), Gold: a.Labels})
 	}
 	metrics := Metrics{}
 	metrics["micro_f1"], metrics["macro_f1"] = metric.LabelF1(texts, labels)
@@ -48,43 +46,12 @@ func measureTechniques(answers []answered, labels []string) Metrics {
 }
 
 func measureSpans(answers []answered, _ []string) Metrics {
-	characters := func(spans []example.Span) (ranges []metric.Span) {
-		for _, span := range spans {
-			ranges = append(ranges, metric.Span{Label: span.Label, Range: text.Range{Start: span.Start, End: span.End}})
-		}
-		return ranges
-	}
-	var texts []metric.Pair[metric.Span]
-	for _, a := range answers {
-		texts = append(texts, metric.Pair[metric.Span]{Predicted: characters(a.spans()), Gold: characters(a.Spans)})
-	}
-	precision, recall, f1 := metric.SpanOverlap(texts)
+	precision, recall, f1 := metric.SpanOverlap(each(answers, spanFindings))
 	return Metrics{"precision": precision, "recall": recall, "f1": f1}
 }
 
 func measureDiscourse(answers []answered, labels []string) Metrics {
-	var texts []metric.Pair[metric.Span]
-	for _, a := range answers {
-		words := func(spans []example.Span) (ranges []metric.Span) {
-			for i, r := range a.Words(spans) {
-				ranges = append(ranges, metric.Span{Label: spans[i].Label, Range: r})
-			}
-			return ranges
-		}
-		texts = append(texts, metric.Pair[metric.Span]{Predicted: words(a.spans()), Gold: words(a.Discourse)})
-	}
-	return Metrics{"f1": metric.MatchedF1(texts, labels)}
-}
-
-// spans gives the answer's spans, but for those that the example cannot judge.
-func (a answered) spans() []example.Span {
-	var spans []example.Span
-	for _, span := range a.answer.(task.SpansAnswer).Spans {
-		if !slices.Contains(a.Unknown, span.Label) {
-			spans = append(spans, example.Span{Label: span.Label, Start: span.Start, End: span.End})
-		}
-	}
-	return spans
+	return Metrics{"f1": metric.MatchedF1(each(answers, discourseFindings), labels)}
 }
 
 func measurePlausibility(answers []answered, _ []string) Metrics {

@@ -78,31 +78,39 @@ func digest(examples []*example.Example) string {
 func (t *Trial) Reports() []Report {
 	var reports []Report
 	for _, tk := range t.pipeline.Tasks() {
-		calibratedHere := slices.DeleteFunc(tk.WithNeeds(), func(needed *task.Task) bool {
-			quality := t.pipeline.Bundle(needed).Quality
-			return quality == nil || quality.Digest != t.digest
-		})
-		reports = append(reports, t.report(tk, calibratedHere))
+		reports = append(reports, t.report(tk, t.calibratedHere(tk)))
 	}
 	return reports
 }
 
-// report measures a task, with the thresholds of refit fitted on one half for the other.
+// calibratedHere gives those of a task and its needs that were calibrated on these examples.
+func (t *Trial) calibratedHere(tk *task.Task) []*task.Task {
+	return slices.DeleteFunc(tk.WithNeeds(), func(needed *task.Task) bool {
+		quality := t.pipeline.Bundle(needed).Quality
+		return quality == nil || quality.Digest != t.digest
+	})
+}
+
 func (t *Trial) report(tk *task.Task, refit []*task.Task) Report {
+	answers := t.crossFitted(tk, refit)
+	return Report{
+		Task: tk.Name, Model: t.pipeline.ModelID(tk), Examples: len(answers), CrossFitted: len(refit) > 0,
+		Metrics: judges[tk.Name].measure(answers, t.head(tk).Labels),
+	}
+}
+
+// crossFitted answers a task, with the thresholds of refit fitted on one half for the other.
+func (t *Trial) crossFitted(tk *task.Task, refit []*task.Task) (answers []answered) {
 	var halves [2][]trialCase
 	for i, c := range labelled(t.cases, tk) {
 		halves[i%2] = append(halves[i%2], c)
 	}
-	var answers []answered
 	for i, half := range halves {
 		restore := t.fit(refit, halves[1-i])
 		answers = append(answers, answer(tk, half)...)
 		restore()
 	}
-	return Report{
-		Task: tk.Name, Model: t.pipeline.ModelID(tk), Examples: len(answers), CrossFitted: len(refit) > 0,
-		Metrics: judges[tk.Name].measure(answers, t.head(tk).Labels),
-	}
+	return answers
 }
 
 func (t *Trial) head(tk *task.Task) *bundle.Head { return t.pipeline.Bundle(tk).Tasks[tk.Name] }

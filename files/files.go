@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,12 +27,12 @@ const (
 
 // FormatOf gives the format of that name or, with none, the one that path implies.
 func FormatOf(name, path string) (Format, error) {
-	switch format, extension := Format(name), strings.ToLower(filepath.Ext(path)); {
+	switch format := Format(name); {
 	case format == JSONLines || format == CSV || format == Lines:
 		return format, nil
 	case name != "":
 		return "", fmt.Errorf("--format is %q: it must be jsonl, csv or lines", name)
-	case extension == ".csv" || extension == ".tsv":
+	case table.IsNamed(path):
 		return CSV, nil
 	}
 	return JSONLines, nil

@@ -63,14 +63,14 @@ func TestStartUpFaultsGiveOneLineThatNamesTheCause(t *testing.T) {
 	down := kafkatest.Start(t, 1)
 	down.Outage()
 	for want, args := range map[string][]string{
-		`setting device is "tpu"`:                             {"run", "--device", "tpu"},
-		"unknown flag: --topik":                               {"run", "--topik", "posts"},
-		"cannot read the models folder: open nowhere":         {"score", "--models", "nowhere"},
-		"cannot load ONNX Runtime":                            {"score", "--onnxruntime", "./nowhere.so"},
-		"open nowhere.jsonl":                                  {"score", "nowhere.jsonl"},
-		"name them with --models":                             {"calibrate", "examples.jsonl"},
-		`unknown data set "imdb"`:                             {"import", "imdb", "."},
-		"cannot reach Kafka at " + down.Addr():                {"run", "--brokers", down.Addr(), "--connect-wait", "0s"},
+		`setting device is "tpu"`:                     {"run", "--device", "tpu"},
+		"unknown flag: --topik":                       {"run", "--topik", "posts"},
+		"cannot read the models folder: open nowhere": {"score", "--models", "nowhere"},
+		"cannot load ONNX Runtime":                    {"score", "--onnxruntime", "./nowhere.so"},
+		"open nowhere.jsonl":                          {"score", "nowhere.jsonl"},
+		"name them with --models":                     {"calibrate", "examples.jsonl"},
+		`unknown data set "imdb"`:                     {"import", "imdb", "."},
+		"cannot reach Kafka at " + down.Addr():        {"run", "--brokers", down.Addr(), "--connect-wait", "0s"},
 		`topics "suasion.dead", "suasion.skipped", "suasion.spans" do not exist`: {"run", "--brokers", onlyInput.Addr(), "--tasks", "spans"},
 	} {
 		result := runToEnd(t, "", args...)

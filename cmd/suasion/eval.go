@@ -4,24 +4,42 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/eval"
+	"github.com/suasion/suasion/eval/report"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/task"
 )
 
 func evalCommand() *cobra.Command {
-	return withSettings(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "eval EXAMPLES",
 		Short: "Measure the models on labelled examples, through the serving code",
 		Args:  cobra.ExactArgs(1),
-	}, func(cmd *cobra.Command, settings config.Settings, args []string) error {
-		return printTrial(cmd, settings, args[0], func(trial *eval.Trial) ([]eval.Report, error) { return trial.Reports(), nil })
+	}
+	page := cmd.Flags().String("report", "", "also write a page of per-label figures, curves and the worst errors to this .html file")
+	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) error {
+		if extension := strings.ToLower(filepath.Ext(*page)); *page != "" && extension != ".html" && extension != ".htm" {
+			return fmt.Errorf("--report would overwrite %s: name an .html file", *page)
+		}
+		return printTrial(cmd, settings, args[0], func(trial *eval.Trial) ([]eval.Report, error) {
+			if *page == "" {
+				return trial.Reports(), nil
+			}
+			content, err := report.Render(filepath.Base(args[0]), trial.Analyse())
+			if err == nil {
+				err = os.WriteFile(*page, content, 0o644)
+			}
+			return trial.Reports(), err
+		})
 	}, config.Models)
 }
 
@@ -48,8 +66,8 @@ func printTrial(cmd *cobra.Command, settings config.Settings, path string, concl
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		reports, err := conclude(trial)
-		for _, report := range reports {
-			err = errors.Join(err, printJSON(cmd.OutOrStdout(), report))
+		for _, figures := range reports {
+			err = errors.Join(err, printJSON(cmd.OutOrStdout(), figures))
 		}
 		return err
 	})

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/suasion/suasion/display"
 	"github.com/suasion/suasion/eval/dataset"
 	"github.com/suasion/suasion/eval/example"
 )
@@ -17,33 +19,62 @@ import (
 func importCommand() *cobra.Command {
 	names := strings.Join(slices.Sorted(maps.Keys(dataset.Readers)), ", ")
 	cmd := &cobra.Command{
-		Use:   "import DATASET DIR",
-		Short: "Convert a published data set (" + names + ") to examples",
+		Use:   "import {DATASET DIR | labels FILE}",
+		Short: "Convert a published data set (" + names + ") to examples, or your own labels to examples and a recipe",
 		Args:  cobra.ExactArgs(2),
 	}
 	out := cmd.Flags().String("out", "data", "folder for the example files")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if args[0] == "labels" {
+			return importOwn(cmd.OutOrStdout(), args[1], *out)
+		}
 		read := dataset.Readers[args[0]]
 		if read == nil {
-			return fmt.Errorf("unknown data set %q; the data sets are %s", args[0], names)
+			return fmt.Errorf("unknown data set %q; the data sets are %s, and \"labels\" for your own", args[0], names)
 		}
 		splits, err := read(os.DirFS(args[1]))
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[1], err)
 		}
-		if err := os.MkdirAll(*out, 0o755); err != nil {
-			return err
-		}
-		for _, name := range slices.Sorted(maps.Keys(splits)) {
-			path := filepath.Join(*out, name+".jsonl")
-			if err := example.Write(path, splits[name]); err != nil {
-				return err
-			}
-			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%s: %d examples\n", path, len(splits[name])); err != nil {
-				return err
-			}
-		}
-		return nil
+		return writeSplits(cmd.OutOrStdout(), splits, *out)
 	}
 	return cmd
+}
+
+func writeSplits(log io.Writer, splits dataset.Splits, dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(splits)) {
+		path := filepath.Join(dir, name+".jsonl")
+		if err := example.Write(path, splits[name]); err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintf(log, "%s: %d examples\n", path, len(splits[name])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func importOwn(log io.Writer, path, dir string) error {
+	own, err := dataset.ReadOwn(path)
+	if err != nil {
+		return err
+	}
+	if err := writeSplits(log, own.Splits, dir); err != nil {
+		return err
+	}
+	recipe := filepath.Join(dir, own.Name+".yaml")
+	summary := recipe + ": the recipe\n"
+	if _, err := os.Stat(recipe); err == nil {
+		summary = recipe + ": kept as it is; delete it to have it written anew\n"
+	} else if err := own.WriteRecipe(recipe); err != nil {
+		return err
+	}
+	for _, label := range slices.Sorted(maps.Keys(own.Counts)) {
+		summary += fmt.Sprintf("%6d %s\n", own.Counts[label], display.Safe(label))
+	}
+	_, err = io.WriteString(log, summary)
+	return err
 }

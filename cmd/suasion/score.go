@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,8 +100,7 @@ func scoreAll(ctx context.Context, p *pipeline.Pipeline, reader files.Reader, in
 		outcomes[result.Outcome]++
 		if err := show(result); err != nil {
 			cancel()
-			<-streamed
-			return nil, err
+			return nil, cmp.Or(err, <-streamed)
 		}
 	}
 	// A reader that is blocked on a terminal cannot be stopped, so it is only

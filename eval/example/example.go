@@ -1,4 +1,4 @@
-// Package example defines labelled examples and their JSON Lines files.
+// Package example defines labelled examples and their files.
 package example
 
 import (
@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/suasion/suasion/internal/lines"
+	"github.com/suasion/suasion/internal/table"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
 )
@@ -63,7 +64,8 @@ func (e *Example) Words(spans []Span) []text.Range {
 	return words
 }
 
-// Read reads a whole file. check may refuse an example for reasons of its own.
+// Read reads a whole file of JSON Lines or, by its name, CSV.
+// check may refuse an example for reasons of its own.
 // The error names each bad line.
 func Read(path string, check func(*Example) error) (_ []*Example, err error) {
 	file, err := os.Open(path)
@@ -74,28 +76,39 @@ func Read(path string, check func(*Example) error) (_ []*Example, err error) {
 
 	var examples []*Example
 	var faults []error
-	err = lines.Each(file, maxLineBytes, func(number int, line []byte) error {
-		e := &Example{Line: number}
-		err := e.parse(line)
+	use := func(e *Example, err error) {
+		if err == nil {
+			err = e.prepare()
+		}
 		if err == nil {
 			err = check(e)
 		}
 		if err != nil {
-			faults = append(faults, fmt.Errorf("%s:%d: %w", path, number, err))
+			faults = append(faults, fmt.Errorf("%s:%d: %w", path, e.Line, err))
 		}
 		examples = append(examples, e)
-		return nil
-	})
+	}
+	if table.IsNamed(path) {
+		err = eachRow(file, use)
+	} else {
+		err = lines.Each(file, maxLineBytes, func(number int, line []byte) error {
+			e := &Example{Line: number}
+			use(e, e.parse(line))
+			return nil
+		})
+	}
 	if more := len(faults) - maxReported; more > 0 {
 		faults = append(faults[:maxReported], fmt.Errorf("and %d more bad lines", more))
 	}
-	if err == nil && len(examples) == 0 {
-		err = fmt.Errorf("%s holds no examples", path)
+	if err != nil {
+		faults = append(faults, fmt.Errorf("%s: %w", path, err))
+	} else if len(examples) == 0 {
+		faults = append(faults, fmt.Errorf("%s holds no examples", path))
 	}
-	return examples, errors.Join(append(faults, err)...)
+	return examples, errors.Join(faults...)
 }
 
-func (e *Example) parse(line []byte) (err error) {
+func (e *Example) parse(line []byte) error {
 	switch {
 	case len(line) > maxLineBytes:
 		return fmt.Errorf("the line is over the limit of %d bytes", maxLineBytes)
@@ -110,6 +123,10 @@ func (e *Example) parse(line []byte) (err error) {
 	if len(bytes.TrimSpace(line[decoder.InputOffset():])) > 0 {
 		return errors.New("there is more on the line after its JSON object")
 	}
+	return nil
+}
+
+func (e *Example) prepare() (err error) {
 	if e.Post, err = task.NewPost(e.Text, e.Clarification); err != nil {
 		return err
 	}

@@ -17,6 +17,10 @@ func (c counts) f1() float64 {
 	return 2 * c.hits / (c.predicted + c.gold)
 }
 
+func (c counts) precisionAndRecall() (float64, float64) {
+	return ratio(c.hits, c.predicted), ratio(c.hits, c.gold)
+}
+
 // LabelF1 gives micro-F1, and macro-F1 over all the labels.
 func LabelF1(texts []Pair[string], labels []string) (micro, macro float64) {
 	var all counts

@@ -55,21 +55,35 @@ func merge(spans []Span) []Span {
 func MatchedF1(texts []Pair[Span], labels []string) float64 {
 	var sum, occurring float64
 	for _, label := range labels {
-		var own counts
-		other := func(s Span) bool { return s.Label != label }
-		for _, pair := range texts {
-			predicted := slices.DeleteFunc(slices.Clone(pair.Predicted), other)
-			gold := slices.DeleteFunc(slices.Clone(pair.Gold), other)
-			own.predicted += float64(len(predicted))
-			own.gold += float64(len(gold))
-			own.hits += float64(matches(predicted, gold))
-		}
+		own := matchCounts(texts, label)
 		if own.predicted+own.gold > 0 {
 			sum += own.f1()
 			occurring++
 		}
 	}
 	return ratio(sum, occurring)
+}
+
+// Matched gives precision and recall under MatchedF1's rule, over all labels together.
+func Matched(texts []Pair[Span], labels []string) (precision, recall float64) {
+	var all counts
+	for _, label := range labels {
+		own := matchCounts(texts, label)
+		all = counts{all.hits + own.hits, all.predicted + own.predicted, all.gold + own.gold}
+	}
+	return all.precisionAndRecall()
+}
+
+func matchCounts(texts []Pair[Span], label string) (own counts) {
+	other := func(s Span) bool { return s.Label != label }
+	for _, pair := range texts {
+		predicted := slices.DeleteFunc(slices.Clone(pair.Predicted), other)
+		gold := slices.DeleteFunc(slices.Clone(pair.Gold), other)
+		own.predicted += float64(len(predicted))
+		own.gold += float64(len(gold))
+		own.hits += float64(matches(predicted, gold))
+	}
+	return own
 }
 
 // matches gives each gold span the free prediction that overlaps it most. It consumes predicted.

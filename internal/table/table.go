@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -29,6 +30,11 @@ type Row struct {
 type Columns struct {
 	// The header is the first row that has one of Required.
 	Required, Others []string
+}
+
+// IsNamed reports whether a file's name says that it is a table.
+func IsNamed(path string) bool {
+	return slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // Each calls use for each row that is not empty. A row of more than limit bytes ends the reading.

@@ -1,0 +1,148 @@
+package eval
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/suasion/suasion/eval/example"
+	"github.com/suasion/suasion/eval/metric"
+	"github.com/suasion/suasion/pipeline/task"
+)
+
+const (
+	curveSteps      = 25
+	calibrationBins = 10
+	worstShown      = 12
+)
+
+// Analysis is a closer look at one task.
+type Analysis struct {
+	Report
+	Labels []LabelRates
+	// Threshold is the bundle's own. It and Curve are zero for plausibility.
+	Threshold   float64
+	Curve       []CurvePoint
+	Calibration []Bin
+	Worst       []Mistake
+}
+
+// Rates are precision and recall, by the task's own rule for a hit.
+type Rates struct{ Precision, Recall float64 }
+
+// F1 is their harmonic mean.
+func (r Rates) F1() float64 { return 2 * r.Precision * r.Recall / max(r.Precision+r.Recall, 1e-9) }
+
+// LabelRates is how one label fared.
+type LabelRates struct {
+	Label           string
+	Predicted, Gold int
+	Rates
+}
+
+// CurvePoint is the rates over all labels at one threshold.
+type CurvePoint struct {
+	Threshold float64
+	Rates
+}
+
+// Bin is the scores of about one size: their mean, and how often they were right.
+type Bin struct {
+	Count        int
+	Score, Right float64
+}
+
+// Mistake is an example with the answer that it got.
+type Mistake struct {
+	*example.Example
+	Answer task.Answer
+}
+
+// Analyse looks at each task. All but the curves use the answers that Reports measures.
+func (t *Trial) Analyse() (analyses []Analysis) {
+	for _, tk := range t.pipeline.Tasks() {
+		judge, head, refit := judges[tk.Name], t.head(tk), t.calibratedHere(tk)
+		answers := t.crossFitted(tk, refit)
+		a := Analysis{Report: t.report(tk, refit), Threshold: head.Threshold, Calibration: calibration(answers, judge), Worst: worst(answers, judge, head.Labels)}
+
+		all := each(answers, judge.findings)
+		for _, label := range head.Labels {
+			own := LabelRates{Label: label}
+			own.Precision, own.Recall = judge.rates(all, []string{label})
+			for _, f := range all {
+				f = only(f, []string{label})
+				own.Predicted, own.Gold = own.Predicted+len(f.Predicted), own.Gold+len(f.Gold)
+			}
+			a.Labels = append(a.Labels, own)
+		}
+
+		for step := 1; step < curveSteps && tk != task.Plausibility; step++ {
+			point := CurvePoint{Threshold: float64(step) / curveSteps}
+			head.Threshold = point.Threshold
+			point.Precision, point.Recall = judge.rates(each(answer(tk, labelled(t.cases, tk)), judge.findings), head.Labels)
+			if point.Recall > 0 { // with no hit, precision means nothing
+				a.Curve = append(a.Curve, point)
+			}
+		}
+		head.Threshold = a.Threshold
+		analyses = append(analyses, a)
+	}
+	return analyses
+}
+
+func calibration(answers []answered, j judge) []Bin {
+	bins := make([]Bin, calibrationBins)
+	add := func(score float64, f findings) {
+		right, _ := j.rates([]findings{f}, []string{f.Predicted[0].Label})
+		bin := &bins[min(int(score*calibrationBins), calibrationBins-1)]
+		bin.Count, bin.Score, bin.Right = bin.Count+1, bin.Score+score, bin.Right+min(right, 1)
+	}
+	for _, a := range answers {
+		f := j.findings(a)
+		claim := func(s metric.Span) findings { return findings{Predicted: []metric.Span{s}, Gold: f.Gold} }
+		switch answer := a.answer.(type) {
+		case task.TechniquesAnswer:
+			for label, score := range answer.Scores {
+				if !slices.Contains(a.Unknown, label) {
+					add(score, claim(wholeText(label)))
+				}
+			}
+		case task.SpansAnswer:
+			for i, span := range a.spans() {
+				add(span.Score, claim(f.Predicted[i]))
+			}
+		case task.PlausibilityAnswer:
+			for i, grade := range answer.Fillers {
+				for label, probability := range grade.Probabilities {
+					add(probability, claim(metric.Span{Label: label, Range: f.Gold[i].Range}))
+				}
+			}
+		}
+	}
+	return each(slices.DeleteFunc(bins, func(b Bin) bool { return b.Count == 0 }), func(b Bin) Bin {
+		return Bin{b.Count, b.Score / float64(b.Count), b.Right / float64(b.Count)}
+	})
+}
+
+// worst ranks by the findings that are wrong or missed, and for plausibility by the error in scores.
+func worst(answers []answered, j judge, labels []string) []Mistake {
+	type ranked struct {
+		Mistake
+		cost float64
+	}
+	all := each(answers, func(a answered) ranked {
+		f := j.findings(a)
+		precision, recall := j.rates([]findings{f}, labels)
+		cost := float64(len(f.Predicted))*(1-precision) + float64(len(f.Gold))*(1-recall)
+		if graded, ok := a.answer.(task.PlausibilityAnswer); ok && cost > 0 {
+			cost = 0
+			for i, grade := range graded.Fillers {
+				cost += math.Abs(grade.Score - a.Grades[i].Score)
+			}
+		}
+		return ranked{Mistake{a.Example, a.answer}, cost}
+	})
+	all = slices.DeleteFunc(all, func(r ranked) bool { return r.cost <= 0 })
+	slices.SortFunc(all, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.cost, a.cost), a.Line-b.Line) })
+	return each(all[:min(len(all), worstShown)], func(r ranked) Mistake { return r.Mistake })
+}
