@@ -4,14 +4,16 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from .errors import TrainerError
 from .network import Network
-from .recipe import Member, Recipe
+from .recipe import Member, Recipe, Task
 
 MANIFEST = "manifest.json"
+CARD = "README.md"
 CONFIG_KEY = "encoder_config"
 _FORMAT = 1
 _NORMALIZER = 1
@@ -29,6 +31,11 @@ class Parts:
     terms: str = ""
     credits: Sequence[str] = ()
     """These two come from the bundle that it was tuned from, whose data it has learned too."""
+
+    @cached_property
+    def mask_token(self) -> int | None:
+        added = json.loads(self.tokenizer)["added_tokens"]
+        return next((int(token["id"]) for token in added if token["content"] in ("[MASK]", "<mask>")), None)
 
 
 class StoredBundle:
@@ -49,9 +56,11 @@ class StoredBundle:
             raise TrainerError(f"{self.folder} has no member {number}")
         return members[number - 1]
 
-    def labels(self, task: str) -> list[str] | None:
-        labels: list[str] | None = self._manifest["tasks"].get(task, {}).get("labels")
-        return labels
+    def has_head(self, name: str, task: Task) -> bool:
+        if name not in self._manifest["tasks"]:
+            return False
+        trained = Task(**self._manifest["recipe"]["tasks"][name])
+        return (trained.labels, trained.grader) == (task.labels, task.grader)
 
     def read(self, name: str) -> bytes:
         content = (self.folder / name).read_bytes()
@@ -85,7 +94,7 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
         entry |= {"encoder": member.pretrained, "precision": recipe.precision}
         entry["tokenizer"] = write_by_content("tokenizer", ".json", member.tokenizer)
         if not draft:
-            metadata = {CONFIG_KEY: member.network.encoder.config.to_json_string()}
+            metadata = {CONFIG_KEY: member.network.config.to_json_string()}
             graph, table = member.network.graph(recipe.precision).finish(metadata)
             entry["graph"] = write(f"member-{number}.onnx", graph)
             entry["embeddings"] = write_by_content("embeddings", ".pb", table)
@@ -101,7 +110,7 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
         "tasks": {name: head.manifest() for name, head in members[0].network.heads.items()},
         "members": entries,
         "files": files,
-        "recipe": recipe.model_dump(exclude={"terms", "credits"}, exclude_defaults=True),
+        "recipe": recipe.stored(),
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
 

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
+from torch import Tensor
+from torch.optim import Optimizer
 
 from .errors import TrainerError
 from .network import Network
 
-_OPTIMIZER = "optimizer/"
+_OPTIMIZER, _AVERAGE = "optimizer/", "average/"
 
 
 @dataclass(frozen=True)
@@ -19,15 +20,15 @@ class Checkpoint:
     fingerprint: str
     """Identifies the settings and the data. A checkpoint of others is refused."""
 
-    def save(self, step: int, network: Network, optimizer: torch.optim.Optimizer) -> None:
-        tensors = {name: parameter.data for name, parameter in network.named_parameters() if parameter.requires_grad}
+    def save(self, step: int, network: Network, optimizer: Optimizer, average: dict[str, Tensor]) -> None:
+        tensors = network.tuned() | {_AVERAGE + name: value for name, value in average.items()}
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"{_OPTIMIZER}{index}/{key}": value for key, value in state.items()}
         partial = self.path.with_suffix(".partial")
         save_file(tensors, partial, {"step": str(step), "fingerprint": self.fingerprint})
         partial.replace(self.path)
 
-    def restore(self, network: Network, optimizer: torch.optim.Optimizer) -> int:
+    def restore(self, network: Network, optimizer: Optimizer, average: dict[str, Tensor]) -> int:
         """Gives the number of steps already done: 0 when there is no checkpoint."""
         if not self.path.exists():
             return 0
@@ -41,5 +42,8 @@ class Checkpoint:
             index, key = name.removeprefix(_OPTIMIZER).split("/")
             saved["state"].setdefault(int(index), {})[key] = tensors.pop(name)
         optimizer.load_state_dict(saved)
-        network.load_state_dict(network.state_dict() | tensors)
+        network.load_tuned(tensors)
+        for name, value in network.tuned().items():
+            if _AVERAGE + name in tensors:
+                average[name] = tensors[_AVERAGE + name].to(value.device)
         return int(metadata["step"])

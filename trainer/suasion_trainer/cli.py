@@ -9,6 +9,7 @@ from pathlib import Path
 
 import torch
 import transformers
+from accelerate import Accelerator, DistributedDataParallelKwargs
 
 from .errors import TrainerError
 from .job import Job
@@ -26,6 +27,8 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--out", type=Path, help="folder for the bundle (default: WORK/bundle)")
     add("--restart", action="store_true", help="discard checkpoints instead of resuming from them")
     add("--checkpoint-seconds", type=float, default=60, help="time between checkpoints (default: 60)")
+    add("--save-adapters", type=Path, metavar="DIR", help="also keep the LoRA adapters and the calibration there")
+    add("--from-adapters", type=Path, metavar="DIR", help="build the bundle from saved adapters, with no training")
     add("--device", choices=["cpu", "cuda"], default="cpu")
     add("--bfloat16", action="store_true", help="mixed precision: faster only on hardware that has bfloat16")
     add("--suasion", help="path of the suasion program (default: the checkout's, or the one on PATH)")
@@ -43,12 +46,16 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         if args.device == "cuda" and not torch.cuda.is_available():
             raise TrainerError("--device cuda was given, and PyTorch finds no GPU")
-        machine = Machine(args.device, args.bfloat16, args.checkpoint_seconds)
-        service = Service.find(args.suasion)
-        job = Job(
-            read_recipe(args.recipe), args.data, args.out or work / "bundle", work, service, machine, args.restart
-        )
-        for report in job.run():
+        # Some encoders have parameters that take no part, such as Longformer's global attention.
+        exchange = DistributedDataParallelKwargs(find_unused_parameters=True)
+        accelerator = Accelerator(cpu=args.device == "cpu", kwargs_handlers=[exchange])
+        machine = Machine(accelerator, args.bfloat16, args.checkpoint_seconds)
+        recipe, out = read_recipe(args.recipe), args.out or work / "bundle"
+        job = Job(recipe, args.data, out, work, Service.find(args.suasion), machine)
+        if args.from_adapters:
+            job.rebuild(args.from_adapters)
+            return
+        for report in job.train(restart=args.restart, keep_adapters=args.save_adapters):
             print(json.dumps(report))
     except (TrainerError, OSError) as error:
         sys.exit(f"suasion-train: {error}")

@@ -96,22 +96,32 @@ class Graph:
 
     def product(self, x: str, layer: str, *, exact: bool = False) -> str:
         """A linear layer without its bias. An exact one stays float32 in an int8 graph."""
-        weight = self._parameters[f"{layer}.weight"]
-        key = f"{_PARAMETER}{layer}.weight{_TRANSPOSED}"
         if exact or not self._int8:
-            return self.op("MatMul", x, self._store(key, weight.T))
-        integers, scales = quantise_rows(weight, _WEIGHT_LIMIT)
+            return self.op("MatMul", x, self.weight(layer, exact=True))
+        integers, scales = self._quantise_weight(layer)
         activations, token_scales = self._quantise_tokens(x)
         product = self.op(
             "MatMulIntegerToFloat",
             activations,
-            self._store(key, integers.T),
+            integers,
             self._store("one", np.array(1, np.float32)),
-            self.to_float(self._store(key + _SCALE, scales)),
+            scales,
             "zero_point",
             domain=MICROSOFT,
         )
         return self.op("Mul", product, token_scales)
+
+    def weight(self, layer: str, *, exact: bool = False) -> str:
+        """A linear layer's matrix as float32, for MatMul."""
+        if exact or not self._int8:
+            return self._store(f"{_PARAMETER}{layer}.weight{_TRANSPOSED}", self._parameters[f"{layer}.weight"].T)
+        integers, scales = self._quantise_weight(layer)
+        return self.op("Mul", self.to_float(integers), scales)
+
+    def _quantise_weight(self, layer: str) -> tuple[str, str]:
+        key = f"{_PARAMETER}{layer}.weight{_TRANSPOSED}"
+        integers, scales = quantise_rows(self._parameters[f"{layer}.weight"], _WEIGHT_LIMIT)
+        return self._store(key, integers.T), self.to_float(self._store(key + _SCALE, scales))
 
     def _quantise_tokens(self, x: str) -> tuple[str, str]:
         """One scale for each token. The usual one for the whole batch would make a score depend on its neighbours."""

@@ -5,20 +5,25 @@ import json
 import logging
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from . import adapters
 from .bundle import MANIFEST, Parts, write_bundle
 from .checkpoint import Checkpoint
 from .errors import TrainerError
-from .loop import Machine, plan_steps, train
+from .loop import Machine, train
 from .origin import load_member
-from .recipe import Recipe, sources
+from .recipe import Recipe, Source, sources
 from .rows import Row
+from .schedule import plan_steps
 from .service import Service
+from .sources import Sources
 
 log = logging.getLogger(__name__)
 
@@ -31,65 +36,107 @@ class Job:
     work: Path
     service: Service
     machine: Machine
-    restart: bool = False
 
-    def run(self) -> list[dict[str, Any]]:
+    def train(self, *, restart: bool = False, keep_adapters: Path | None = None) -> list[dict[str, Any]]:
         """Gives the figures that calibration measured."""
+        if keep_adapters:
+            adapters.check_adaptable(self.recipe)
         self.work.mkdir(parents=True, exist_ok=True)
-        self.out.resolve().parent.mkdir(parents=True, exist_ok=True)
+        members, accelerator = self._load_members(), self.machine.accelerator
+        data = Sources(
+            self.data, self.work, self.service, list(self.recipe.tasks), self.recipe.seed, accelerator.device
+        )
+        # Every file is read before any training, so that a bad line does not surface hours later.
+        with accelerator.main_process_first():
+            encoded = [self._encode(member, data) for member in members]
+
+        fingerprints: list[str] = []
+        for index, (member, files) in enumerate(zip(members, encoded, strict=True)):
+            seed, inherited = self.recipe.seed + index, ""
+            if earlier := member.spec.continues:
+                member.network.load_tuned(members[earlier - 1].network.tuned())
+                inherited = fingerprints[earlier - 1]
+            fingerprints.append(self._fingerprint(member, [seed, inherited, *map(data.digest, files)]))
+            checkpoint = Checkpoint(self.work / f"member-{index + 1}.safetensors", fingerprints[-1])
+            if restart:
+                checkpoint.path.unlink(missing_ok=True)
+            if steps := plan_steps(member.spec.stages, files, seed):
+                log.info("training member %d of %d from %s", index + 1, len(members), member.spec.encoder)
+                train(member, steps, seed, checkpoint, self.machine)
+            if member.spec.lora:
+                adapters.round_for_storage(member)
+        if not accelerator.is_main_process:
+            return []
+
+        with self._publishing(members) as bundle:
+            reports = self._calibrate(bundle)
+        if keep_adapters:
+            adapters.save_adapters(keep_adapters, members, self.out)
+        return reports
+
+    def rebuild(self, folder: Path) -> None:
+        """Builds the bundle from its adapters, with no data and no training."""
+        adapters.check_adaptable(self.recipe)
+        members = self._load_members()
+        adapters.load_adapters(folder, self.recipe, members)
+        with self._publishing(members) as bundle:
+            adapters.restore_calibration(folder, bundle)
+
+    def _load_members(self) -> list[Parts]:
         members = []
         for seed, spec in enumerate(self.recipe.members, start=self.recipe.seed):
             torch.manual_seed(seed)
             members.append(load_member(spec, self.recipe.tasks))
-        # Every file is read before any training, so that a bad line does not surface hours later.
-        encoded = [self._encode(member) for member in members]
+        return members
 
-        for index, (member, files) in enumerate(zip(members, encoded, strict=True)):
-            seed = self.recipe.seed + index
-            checkpoint = Checkpoint(self.work / f"member-{index + 1}.safetensors", self._fingerprint(member, seed))
-            if self.restart:
-                checkpoint.path.unlink(missing_ok=True)
-            if steps := plan_steps(member.spec.stages, files, seed):
-                log.info("training member %d of %d from %s", index + 1, len(members), member.spec.encoder)
-                train(member.network, steps, seed, checkpoint, self.machine)
-        return self._publish(members)
-
-    def _encode(self, member: Parts) -> dict[str, list[Row]]:
-        names = dict.fromkeys([*(source.file for source in sources(member.spec)), self.recipe.validation])
-        with tempfile.TemporaryDirectory(dir=self.work) as draft:
-            write_bundle(Path(draft), self.recipe, [member], draft=True)
-            files = {name: self.service.encode(Path(draft), self.data / name) for name in names}
-        validation = files.pop(self.recipe.validation)
+    def _encode(self, member: Parts, data: Sources) -> dict[Source, list[Row]]:
+        with tempfile.TemporaryDirectory(dir=self.work) as folder:
+            draft = Path(folder)
+            write_bundle(draft, self.recipe, [member], draft=True)
+            validation = self.service.encode(draft, self.data / self.recipe.validation)
+            files = {source: data.rows(source, draft) for source in dict.fromkeys(sources(member.spec))}
+        trained = member.trained or member.spec.continues
         for task in self.recipe.tasks:
             if not any(task in row.targets for row in validation):
                 raise TrainerError(f"no example in {self.recipe.validation} is labelled for {task}")
-            if not member.trained and not any(task in row.targets for rows in files.values() for row in rows):
+            if not trained and not any(task in row.targets for rows in files.values() for row in rows):
                 raise TrainerError(f"no stage of {member.spec.encoder} has an example labelled for {task}")
+        if any(stage.mask_tokens for stage in member.spec.stages) and member.mask_token is None:
+            raise TrainerError(f"mask_tokens is set, and {member.spec.encoder} has no mask token")
+        if (bundle := self.recipe.techniques_bundle) and not (Path(bundle) / MANIFEST).is_file():
+            raise TrainerError(f"techniques_bundle: there is no bundle in {bundle}; build it first")
         return files
 
-    def _fingerprint(self, member: Parts, seed: int) -> str:
+    def _fingerprint(self, member: Parts, origins: list[int | str]) -> str:
         settings = [
-            seed,
+            origins,
             self.recipe.group_words,
-            member.spec.model_dump(exclude={"weight"}),
-            {name: [task.labels, task.loss_weight] for name, task in self.recipe.tasks.items()},
+            member.spec.model_dump(exclude={"weight"}, exclude_defaults=True),
+            {name: [task.labels, task.loss_weight, task.grader] for name, task in self.recipe.tasks.items()},
         ]
-        digest = hashlib.sha256(json.dumps(settings).encode())
-        for source in sources(member.spec):
-            digest.update((self.data / source.file).read_bytes())
-        return digest.hexdigest()
+        return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
 
-    def _publish(self, members: list[Parts]) -> list[dict[str, Any]]:
-        """Leaves an earlier bundle in place until the new one has loaded and been calibrated."""
-        log.info("exporting and calibrating")
+    def _calibrate(self, bundle: Path) -> list[dict[str, Any]]:
+        validation = self.data / self.recipe.validation
+        if not self.recipe.techniques_bundle:
+            return self.service.calibrate(bundle, list(self.recipe.tasks), validation)
+        # Spans name only the techniques given, so they are calibrated beside the bundle that will give them.
+        with tempfile.TemporaryDirectory(dir=self.work) as models:
+            Path(models, "own").symlink_to(bundle)
+            Path(models, "techniques").symlink_to(Path(self.recipe.techniques_bundle).resolve())
+            return self.service.calibrate(Path(models), list(self.recipe.tasks), validation)
+
+    @contextmanager
+    def _publishing(self, members: list[Parts]) -> Iterator[Path]:
+        """Leaves an earlier bundle in place until the new one, which it yields, is complete."""
+        log.info("exporting")
         out = self.out.resolve()
         staging = out.with_name(f".{out.name}.partial")  # a sibling, so that ../shared is the same folder
         shutil.rmtree(staging, ignore_errors=True)
         write_bundle(staging, self.recipe, members)
-        reports = self.service.calibrate(staging, self.data / self.recipe.validation)
+        yield staging
         out.mkdir(exist_ok=True)
         for file in sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST):
             file.replace(out / file.name)
         staging.rmdir()
         log.info("wrote %s", self.out)
-        return reports

@@ -1,84 +1,92 @@
 """The training loop."""
 
 import logging
-import random
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import torch
+from accelerate import Accelerator
+from torch import Tensor, nn
 from tqdm import tqdm
 
+from .bundle import Parts
 from .checkpoint import Checkpoint
 from .errors import TrainerError
-from .network import Network
-from .recipe import Stage
-from .rows import Batch, Row, plan_stage
+from .rows import Batch
+from .schedule import Step
 
 log = logging.getLogger(__name__)
-
-_WARM_UP_SHARE = 0.06
-_HEAD_RATE_FACTOR = 10
 
 
 @dataclass(frozen=True)
 class Machine:
     """How to train, as opposed to what."""
 
-    device: str = "cpu"
+    accelerator: Accelerator
     bfloat16: bool = False
     checkpoint_seconds: float = 60
 
 
-@dataclass(frozen=True)
-class Step:
-    rows: list[Row]
-    learning_rate: float
-
-
-def plan_steps(stages: Sequence[Stage], files: Mapping[str, list[Row]], seed: int) -> list[Step]:
-    """In each stage the rate rises briefly and then falls in a straight line."""
-    rng = random.Random(seed)
-    steps = []
-    for stage in stages:
-        batches = plan_stage(stage, files, rng)
-        for index, rows in enumerate(batches):
-            rising = (index + 1) / (_WARM_UP_SHARE * len(batches))
-            falling = (1 - index / len(batches)) / (1 - _WARM_UP_SHARE)
-            steps.append(Step(rows, stage.learning_rate * min(rising, falling, 1)))
-    return steps
-
-
-def train(network: Network, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine) -> None:
+def train(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine) -> None:
     """Goes on from the checkpoint, if there is one, to the weights that an unbroken run would reach."""
-    network.to(machine.device).train()
-    tuned = [parameter for parameter in network.encoder.parameters() if parameter.requires_grad]
+    network, accelerator = member.network, machine.accelerator
+    network.to(accelerator.device).train()
+    encoder = [parameter for parameter in network.encoder.parameters() if parameter.requires_grad]
     heads = [parameter for head in network.heads.values() for parameter in head.parameters()]
-    groups = [{"params": tuned, "factor": 1}, {"params": heads, "factor": _HEAD_RATE_FACTOR}]
-    optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
+    optimizer = torch.optim.AdamW([{"params": encoder}, {"params": heads}], weight_decay=0.01, fused=True)
+    average: dict[str, Tensor] = {}
 
-    done = checkpoint.restore(network, optimizer)
+    done = checkpoint.restore(network, optimizer, average)
     if done:
         log.info("resuming after step %d of %d", done, len(steps))
-    saved_at = time.monotonic()
-    recent_loss = None
-    interval = 0.5 if sys.stderr.isatty() else 30
-    progress = tqdm(steps[done:], initial=done, total=len(steps), unit="step", mininterval=interval, maxinterval=60)
+    shared = accelerator.prepare_model(network)
+    saved_at, recent_loss = time.monotonic(), None
+    interval, quiet = 0.5 if sys.stderr.isatty() else 30, not accelerator.is_main_process
+    progress = tqdm(steps[done:], initial=done, total=len(steps), mininterval=interval, maxinterval=60, disable=quiet)
     for number, step in enumerate(progress, start=done + 1):
-        torch.manual_seed(seed * 1_000_003 + number)  # so dropout does not depend on where the run began
-        for group in optimizer.param_groups:
-            group["lr"] = step.learning_rate * group["factor"]
-        loss = network.loss(Batch(step.rows, machine.device), bfloat16=machine.bfloat16)
+        # So that dropout and masks do not depend on where the run began.
+        torch.manual_seed((seed * 1_000_003 + number) * accelerator.num_processes + accelerator.process_index)
+        for group, factor in zip(optimizer.param_groups, (1, step.stage.head_rate_factor), strict=True):
+            group["lr"] = step.learning_rate * factor
         optimizer.zero_grad()
-        loss.backward()
-        if not torch.nn.utils.clip_grad_norm_(tuned + heads, 1.0).isfinite():
+        loss = _backward(member, shared, step, machine)
+        if not torch.nn.utils.clip_grad_norm_(encoder + heads, 1.0).isfinite():
             raise TrainerError(f"training diverged at step {number}: lower the learning rate")
         optimizer.step()
 
-        recent_loss = loss.item() if recent_loss is None else 0.98 * recent_loss + 0.02 * loss.item()
+        if step.snapshot:
+            for name, value in network.tuned().items():
+                average[name] = average.get(name, value).lerp(value, 1 / step.snapshot)
+        if step.ends_average:
+            network.load_tuned(average)
+            average.clear()
+
+        recent_loss = loss if recent_loss is None else 0.98 * recent_loss + 0.02 * loss
         progress.set_postfix(loss=f"{recent_loss:.3f}", refresh=False)
-        if number == len(steps) or time.monotonic() - saved_at >= machine.checkpoint_seconds:
-            checkpoint.save(number, network, optimizer)
+        due = number == len(steps) or time.monotonic() - saved_at >= machine.checkpoint_seconds
+        if due and accelerator.is_main_process:
+            checkpoint.save(number, network, optimizer, average)
             saved_at = time.monotonic()
+    accelerator.free_memory()
     network.cpu().eval()
+
+
+def _backward(member: Parts, shared: nn.Module, step: Step, machine: Machine) -> float:
+    """Runs this process's share of the step's rows, in slices, and gives their mean loss."""
+    accelerator, slices = machine.accelerator, step.stage.slices
+    processes, total = accelerator.num_processes, 0.0
+    for part in range(slices):
+        rows = step.rows[part * processes + accelerator.process_index :: slices * processes]
+        # A process with no row still has to take part in the exchange of gradients.
+        batch = Batch(rows or step.rows[:1], accelerator.device)
+        if step.stage.mask_tokens and member.mask_token is not None:
+            batch.mask_some(member.mask_token)
+        with nullcontext() if part == slices - 1 else accelerator.no_sync(shared):
+            loss = member.network.loss(shared(batch, bfloat16=machine.bfloat16), batch)
+            loss = loss * processes * len(rows) / len(step.rows)
+            accelerator.backward(loss)
+        total += loss.item()
+    return total

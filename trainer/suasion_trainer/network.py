@@ -1,12 +1,14 @@
 """An encoder with a head for each task."""
 
+import copy
 from collections.abc import Mapping
 
 import torch
+from peft import LoraConfig, PeftModel, get_peft_model
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from .encoder_graph import emit_encoder
+from .encoders import family_of
 from .graph import Graph
 from .heads import HEADS, Head
 from .recipe import Precision, Task, TaskName
@@ -16,33 +18,53 @@ from .rows import Batch
 class Network(nn.Module):
     def __init__(self, encoder: PreTrainedModel, tasks: Mapping[TaskName, Task]) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.encoder: nn.Module = encoder
+        self.config, self.family = encoder.config, family_of(encoder.config)
         # Frozen, the table is the same in every bundle tuned from this encoder, and they can share its file.
         encoder.get_input_embeddings().requires_grad_(False)
         self.heads: dict[str, Head] = {name: HEADS[name](encoder.config.hidden_size, t) for name, t in tasks.items()}
         for name, head in self.heads.items():
             self.add_module(name, head)
 
+    def add_lora(self, rank: int) -> None:
+        """Freezes the encoder, and gives each of its linear layers a low-rank update to learn."""
+        assert isinstance(self.encoder, PreTrainedModel)
+        self.encoder = get_peft_model(
+            self.encoder, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+        )
+
+    def tuned(self) -> dict[str, Tensor]:
+        """The parameters that training changes, to be read or written in place."""
+        return {name: parameter.data for name, parameter in self.named_parameters() if parameter.requires_grad}
+
+    def load_tuned(self, values: Mapping[str, Tensor]) -> None:
+        for name, parameter in self.tuned().items():
+            parameter.copy_(values[name])
+
     def forward(self, batch: Batch, *, bfloat16: bool = False) -> dict[str, Tensor]:
         """Gives each head's logits."""
         with torch.autocast(batch.input_ids.device.type, torch.bfloat16, enabled=bfloat16):
-            hidden = self.encoder(
-                input_ids=batch.input_ids, attention_mask=batch.attention_mask, token_type_ids=batch.token_type_ids
-            ).last_hidden_state
+            hidden = self.family.run(self.encoder, batch)
         return {name: head(hidden.float(), batch) for name, head in self.heads.items()}
 
-    def loss(self, batch: Batch, *, bfloat16: bool = False) -> Tensor:
+    def loss(self, outputs: Mapping[str, Tensor], batch: Batch) -> Tensor:
         losses = []
-        for name, logits in self(batch, bfloat16=bfloat16).items():
+        for name, logits in outputs.items():
             labelled = [index for index, row in enumerate(batch.rows) if name in row.targets]
             if labelled:
                 head, targets = self.heads[name], [batch.rows[index].targets[name] for index in labelled]
                 losses.append(head.task.loss_weight * head.loss(logits[labelled], targets, batch.words[labelled]))
+            else:
+                losses.append(0 * logits.sum())  # other processes wait for a gradient of every head
         return torch.stack(losses).sum()
 
     def graph(self, precision: Precision) -> Graph:
-        g = Graph(self.state_dict(), precision)
-        hidden = emit_encoder(g, self.encoder.config, "encoder")
+        merged = self
+        if isinstance(self.encoder, PeftModel):
+            merged = copy.deepcopy(self)
+            merged.encoder = merged.encoder.merge_and_unload()  # type: ignore[operator]
+        g = Graph(merged.state_dict(), precision)
+        hidden = self.family.emit(g, self.config, "encoder")
         for name, head in self.heads.items():
             g.output(name, *head.emit(g, hidden, name))
         return g

@@ -5,12 +5,14 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
+from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 
 from .bundle import CONFIG_KEY, MANIFEST, Parts, StoredBundle
-from .encoder_graph import check_exportable
+from .encoders import family_of
 from .errors import TrainerError
 from .graph import read_graph
+from .heads import LabelWords
 from .network import Network
 from .recipe import Member, Task, TaskName
 
@@ -18,8 +20,18 @@ log = logging.getLogger(__name__)
 
 
 def load_member(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
-    if (Path(member.encoder) / MANIFEST).is_file():
-        return _read_back(member, tasks)
+    parts = _read_back(member, tasks) if (Path(member.encoder) / MANIFEST).is_file() else _pretrained(member, tasks)
+    head = parts.network.heads.get("plausibility")
+    if isinstance(head, LabelWords) != parts.network.config.is_encoder_decoder:
+        raise TrainerError("T5 serves only plausibility with grader: label_words, and that grader needs T5")
+    if isinstance(head, LabelWords) and not parts.trained:
+        _start_label_words(head, parts)
+    if member.lora:
+        parts.network.add_lora(member.lora)
+    return parts
+
+
+def _pretrained(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     try:
         config = _adapt(AutoConfig.from_pretrained(member.encoder), member)
         encoder = AutoModel.from_pretrained(member.encoder, config=config, dtype="float32")
@@ -36,23 +48,33 @@ def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     config = _adapt(AutoConfig.for_model(**json.loads(metadata[CONFIG_KEY])), member)
     network = Network(_without_pooler(AutoModel.from_config(config)), tasks)
 
-    fresh = [name for name, task in tasks.items() if bundle.labels(name) != task.labels]
+    fresh = [name for name, task in tasks.items() if not bundle.has_head(name, task)]
     if fresh:
-        log.info("%s has no head with these labels for %s: starting anew there", member.encoder, ", ".join(fresh))
-    state = network.state_dict()
-    network.load_state_dict({key: state[key] if key.split(".")[0] in fresh else parameters[key] for key in state})
+        log.info("%s has no such head for %s: starting anew there", member.encoder, ", ".join(fresh))
+    for name, parameter in network.named_parameters():
+        # A graph leaves out only what has no effect, such as Longformer's global attention.
+        if name in parameters and name.split(".")[0] not in fresh:
+            parameter.data.copy_(parameters[name])
     tokenizer = bundle.read(stored["tokenizer"])
     return Parts(member, stored["encoder"], network, tokenizer, not fresh, bundle.terms, bundle.credits)
 
 
+def _start_label_words(head: LabelWords, parts: Parts) -> None:
+    tokenizer = Tokenizer.from_str(parts.tokenizer.decode())
+    tokens = [tokenizer.encode(label.lower(), add_special_tokens=False).ids[0] for label in head.task.labels]
+    if len(set(tokens)) < len(tokens):
+        raise TrainerError("label_words needs labels that start with different tokens")
+    head.start_from(parts.network.get_parameter("encoder.shared.weight").data, tokens)
+
+
 def _adapt(config: PreTrainedConfig, member: Member) -> PreTrainedConfig:
-    check_exportable(config, member.window)
+    family = family_of(config)
+    family.check(config, member.window)
     if member.layers is not None:
         if member.layers > config.num_hidden_layers:
             raise TrainerError(f"{member.encoder} has only {config.num_hidden_layers} layers")
         config.num_hidden_layers = member.layers
-    # Attention dropout rules out the fused kernel, and more than doubles the time of a long row on a CPU.
-    config.attention_probs_dropout_prob = 0.0
+    family.adapt(config)
     return config
 
 

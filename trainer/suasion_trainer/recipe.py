@@ -1,7 +1,7 @@
-"""The recipe file: all that decides what a bundle becomes."""
+"""The recipe file: all that decides what a bundle becomes. docs/training.md describes each key."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
@@ -10,6 +10,8 @@ from .errors import TrainerError
 
 TaskName = Literal["techniques", "spans", "discourse", "plausibility"]
 Precision = Literal["int8", "float32"]
+Method = Literal["synonym", "insert", "swap", "delete", "recase", "translate"]
+Share = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Section(BaseModel):
@@ -20,32 +22,64 @@ class Task(Section):
     labels: Annotated[list[str], Field(min_length=1)]
     loss_weight: PositiveFloat = 1.0
     length_penalty: Annotated[float, Field(ge=0)] = 0.0
-    max_iou: Annotated[float, Field(ge=0, lt=1)] = 0.5
+    max_iou: Share = 0.5
+    fusion_iou: Share = 0.0
+    grader: Literal["ordinal", "classifier", "regressor", "label_words"] = "ordinal"
+
+
+class Augment(Section):
+    copies: PositiveInt
+    methods: Annotated[tuple[Method, ...], Field(min_length=1)] = ("synonym", "insert", "swap", "delete", "recase")
+    rate: Share = 0.1
+    translators: tuple[str, ...] = ("Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en")
 
 
 class Source(Section):
     file: str
     share: PositiveFloat = 1.0
-    """How much of the file an epoch sees: 0.25 is a fresh quarter of it, and 3 is all of it three times."""
+    hold_out: tuple[PositiveInt, PositiveInt] | None = None
+    augment: Augment | None = None
+    teacher: str | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.hold_out and (self.hold_out[0] > self.hold_out[1] or self.hold_out[1] < 2):
+            raise ValueError("hold_out is a fold and the number of folds, such as [2, 5]")
+        return self
 
 
 class Stage(Section):
     data: Annotated[list[Source], Field(min_length=1)]
     epochs: PositiveInt
     learning_rate: PositiveFloat
+    head_rate_factor: PositiveFloat = 10
     batch_tokens: PositiveInt = 1024
+    slices: PositiveInt = 1
+    cycle: Literal["stage", "epoch"] = "stage"
+    average_from: PositiveInt | None = None
+    mask_tokens: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.average_from or 0) > self.epochs:
+            raise ValueError("average_from is past the last epoch")
+        return self
 
 
 class Member(Section):
     encoder: str
-    """A name on the Hugging Face hub, a folder in that format, or a bundle to tune further."""
     encoder_member: PositiveInt = 1
-    """Which member to start from, when the encoder is a bundle."""
     layers: PositiveInt | None = None
+    lora: PositiveInt | None = None
+    continues: PositiveInt | None = None
     window: PositiveInt = 128
     overlap: Annotated[int, Field(ge=0)] = 32
     weight: PositiveFloat = 1.0
     stages: list[Stage] = []
+
+    def network(self) -> dict[str, Any]:
+        """The settings that decide which parameters it has."""
+        return self.model_dump(include={"encoder", "encoder_member", "layers", "lora"})
 
 
 class Recipe(Section):
@@ -55,9 +89,9 @@ class Recipe(Section):
     tasks: Annotated[dict[TaskName, Task], Field(min_length=1)]
     members: Annotated[list[Member], Field(min_length=1)]
     validation: str
+    techniques_bundle: str | None = None
     precision: Precision = "int8"
     share_files: bool = False
-    """Keeps tokenizers and embedding tables in `shared` beside the bundle, where its neighbours find them too."""
     terms: str = ""
     credits: list[str] = []
 
@@ -65,9 +99,20 @@ class Recipe(Section):
     def _check(self) -> Self:
         if "plausibility" in self.tasks and len(self.tasks["plausibility"].labels) < 2:
             raise ValueError("plausibility needs two or more labels, from the least plausible up")
-        if any(source.file == self.validation for member in self.members for source in sources(member)):
-            raise ValueError(f"{self.validation} is both trained on and the validation file")
+        if ("spans" in self.tasks and "techniques" not in self.tasks) != bool(self.techniques_bundle):
+            raise ValueError("techniques_bundle must be given for spans without techniques, and only then")
+        for index, member in enumerate(self.members):
+            if any(source.file == self.validation for source in sources(member)):
+                raise ValueError(f"{self.validation} is both trained on and the validation file")
+            if (k := member.continues) and (k > index or self.members[k - 1].network() != member.network()):
+                raise ValueError(
+                    f"member {index + 1} must continue an earlier one of the same encoder, layers and lora"
+                )
         return self
+
+    def stored(self) -> dict[str, Any]:
+        """What a manifest keeps of it."""
+        return self.model_dump(mode="json", exclude={"terms", "credits"}, exclude_defaults=True)
 
 
 def sources(member: Member) -> list[Source]:

@@ -1,14 +1,18 @@
 """Calls to the `suasion` program, which owns normalising, tokenising, metrics and thresholds."""
 
 import json
+import os
 import shutil
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from .errors import TrainerError
 from .rows import Row
+
+_MACHINE_SETTINGS = ("SUASION_ONNXRUNTIME", "SUASION_DEVICE", "SUASION_WORKERS")
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,17 @@ class Service:
     def encode(self, bundle: Path, examples: Path) -> list[Row]:
         return [Row.from_json(row) for row in self._run("encode", bundle, examples)]
 
-    def calibrate(self, bundle: Path, examples: Path) -> list[dict[str, Any]]:
-        return self._run("calibrate", "--models", bundle, "--tasks=", examples)
+    def calibrate(self, models: Path, tasks: Iterable[str], examples: Path) -> list[dict[str, Any]]:
+        return self._run("calibrate", "--models", models, "--tasks", ",".join(tasks), examples)
+
+    def score(self, models: str, tasks: Iterable[str], records: Path) -> list[dict[str, Any]]:
+        flags = ["--languages=any", "--discourse-min-words=1"]
+        return self._run("score", "--models", models, "--tasks", ",".join(tasks), *flags, records)
 
     def _run(self, *arguments: str | Path) -> list[dict[str, Any]]:
-        done = subprocess.run([self.program, *arguments], capture_output=True, check=False)
+        # A service's own variables, such as its preset, would change how examples are read.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("SUASION_") or k in _MACHINE_SETTINGS}
+        done = subprocess.run([self.program, *arguments], capture_output=True, check=False, env=environment)
         if done.returncode != 0:
             raise TrainerError(done.stderr.decode(errors="replace").strip() or f"{self.program} was killed")
         return [json.loads(line) for line in done.stdout.splitlines()]

@@ -8,15 +8,37 @@ torch.set_num_threads(1)  # threads only slow a model this small
 
 CORPUS = [*toy.PLAIN, *toy.MARKED.values(), "Don't stop, café 42% ¶ [SEP] </s> <s>!"] * 3
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
+# Distances are limited so tightly that the toy texts reach past them.
+RELATIVE = {"relative_attention": True, "pos_att_type": ["c2p", "p2c"], "position_biased_input": False}
+AS_DEBERTA_V3 = {
+    "position_buckets": 8,
+    "max_relative_positions": 12,
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+}
+T5_BUCKETS = {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 12}
 
 
 def wordpiece():
     # Written out, because WordPiece training breaks ties differently from run to run.
     letters = sorted(set("".join(CORPUS).lower()) - {" "})
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *toy.PLAIN, "vile", "glor", "##ious", "shin", "##ing", "hero"]
+    pieces = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *toy.PLAIN,
+        "vile",
+        "glor",
+        "##ious",
+        "shin",
+        "##ing",
+        "hero",
+    ]
     pieces += letters + [f"##{letter}" for letter in letters]
     tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(pieces)}, unk_token="[UNK]"))
-    tokenizer.add_special_tokens(pieces[:4])
+    tokenizer.add_special_tokens(pieces[:5])
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
     tokenizer.post_processor = processors.TemplateProcessing(
         "[CLS] $A [SEP]", "[CLS] $A [SEP] $B:1 [SEP]:1", [("[CLS]", 2), ("[SEP]", 3)]
@@ -57,6 +79,11 @@ def encoders(tmp_path_factory):
         ("electra", wordpiece(), {"embedding_size": 16}),
         ("roberta", byte_level_bpe(), {"type_vocab_size": 1}),
         ("xlm-roberta", sentencepiece(), {"type_vocab_size": 1}),
+        ("big_bird", wordpiece(), {"bos_token_id": 2, "eos_token_id": 3, "sep_token_id": 3}),
+        ("longformer", byte_level_bpe(), {"type_vocab_size": 1, "attention_window": [8, 16]}),
+        ("deberta", byte_level_bpe(), {**RELATIVE, "max_relative_positions": 12}),
+        ("deberta-v2", sentencepiece(), {**RELATIVE, **AS_DEBERTA_V3}),
+        ("t5", sentencepiece(), {"d_kv": 12, "d_ff": 96, "num_decoder_layers": 2, **T5_BUCKETS}),
     ]:
         folder = tmp_path_factory.mktemp(architecture)
         sizes = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 2, "num_attention_heads": 4}

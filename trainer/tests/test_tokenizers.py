@@ -16,6 +16,12 @@ TEXTS = [
     "supercalifragilistic" * 2,
     "#hashtag @name under_score",
 ]
+HUB_TOKENIZERS = [
+    "google-bert/bert-base-cased",
+    "FacebookAI/roberta-base",
+    "FacebookAI/xlm-roberta-base",
+    "google-t5/t5-small",
+]
 
 
 def encode(folder, reference, task, head, examples):
@@ -43,10 +49,7 @@ def encode_texts(folder, reference, texts):
         pytest.param("roberta", id="byte-level BPE"),
         pytest.param("xlm-roberta", id="SentencePiece"),
         pytest.param("starter"),
-        *(
-            pytest.param(name, marks=pytest.mark.hub)
-            for name in ["google-bert/bert-base-cased", "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"]
-        ),
+        *(pytest.param(name, marks=pytest.mark.hub) for name in HUB_TOKENIZERS),
     ]
 )
 def reference(request, encoders):

@@ -1,37 +1,58 @@
 import logging
 import random
+import subprocess
 
 import pytest
 import torch
 import toy
+from safetensors.torch import load_file
+from toy import member
 
 from suasion_trainer.checkpoint import Checkpoint
+from suasion_trainer.cli import main
 from suasion_trainer.heads import HEADS
-from suasion_trainer.recipe import Stage, Task, read_recipe
-from suasion_trainer.rows import Row, plan_stage
+from suasion_trainer.recipe import Source, Stage, Task, read_recipe
+from suasion_trainer.rows import Batch, Row, plan_epochs
+from suasion_trainer.schedule import plan_steps
+from suasion_trainer.service import Service
 
 
-def member(encoder, epochs=1, file="text.train.jsonl", **settings):
-    return {"encoder": str(encoder), "stages": [toy.stage(file, epochs)], **settings}
+@pytest.mark.parametrize(
+    ("architecture", "grader"),
+    [("bert", "ordinal"), ("bert", "classifier"), ("bert", "regressor"), ("t5", "label_words")],
+)
+def test_each_grader_learns(tmp_path, encoders, data, architecture, grader):
+    def filler_alone(count, seed):  # a grader that is not shown the blank must find the filler by its word
+        for example in toy.grade_examples(count, seed):
+            yield example | {"clarification": {"sentence": "the ___", "fillers": list(toy.GRADES)}}
 
-
-def test_the_grader_learns(tmp_path, encoders, data):
-    bundle = toy.train(tmp_path, data, [member(encoders["bert"], 3, "grades.train.jsonl")], tasks=toy.GRADE_TASKS)
-    metrics = toy.manifest(bundle)["quality"]["metrics"]["plausibility"]
-    assert metrics["accuracy"] > 0.95
-    assert metrics["spearman"] > 0.9
+    if grader != "ordinal":
+        data = tmp_path
+        for name, count in [("train", 600), ("dev", 20)]:
+            toy.write_lines(data / f"grades.{name}.jsonl", filler_alone(count, 1))
+    members = [member(encoders[architecture], 3, "grades.train.jsonl")]
+    bundle = toy.train(tmp_path, data, members, tasks=toy.graded_by(grader))
+    assert toy.metrics(bundle)["plausibility"]["accuracy"] > 0.95
+    assert toy.metrics(bundle)["plausibility"]["spearman"] > 0.9
     assert "| plausibility | spearman |" in (bundle / "README.md").read_text()
 
 
+@pytest.mark.parametrize("architecture", ["big_bird", "longformer", "deberta", "deberta-v2"])
+def test_each_long_context_architecture_learns(tmp_path, encoders, data, architecture):
+    bundle = toy.train(tmp_path, data, [member(encoders[architecture], 6)])
+    assert toy.metrics(bundle)["discourse"]["f1"] > 0.8
+
+
 def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, encoders, data, monkeypatch, caplog):
-    members = [{"encoder": encoders["bert"], "stages": [toy.stage("text.train.jsonl", 1)] * 2}]
+    averaged = toy.stage("text.train.jsonl", 3, average_from=1, mask_tokens=True)
+    members = [{"encoder": encoders["bert"], "stages": [averaged, toy.stage("text.train.jsonl", 1)]}]
     unbroken = toy.train(tmp_path / "unbroken", data, members, precision="float32")
 
     save = Checkpoint.save
 
     def save_then_interrupt(self, step, *state):
         save(self, step, *state)
-        if step == 5:
+        if step == 15:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
@@ -40,7 +61,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, encoders, data
             toy.train(tmp_path / "broken", data, members, "--checkpoint-seconds=0", precision="float32")
     with caplog.at_level(logging.INFO):
         resumed = toy.train(tmp_path / "broken", data, members, precision="float32")
-    assert "resuming after step 5 of" in caplog.text
+    assert "resuming after step 15 of" in caplog.text
     assert toy.manifest(resumed)["files"] == toy.manifest(unbroken)["files"]
 
 
@@ -60,7 +81,14 @@ def test_a_bundle_is_exported_anew_without_training(tmp_path, ensemble, data):
 
 def test_bundles_tuned_from_one_encoder_share_its_files_and_terms(tmp_path, encoders, data):
     models = tmp_path / "models"
-    toy.train(tmp_path / "a", data, [member(encoders["bert"])], f"--out={models}/text", share_files=True, terms="Research only.")
+    toy.train(
+        tmp_path / "a",
+        data,
+        [member(encoders["bert"])],
+        f"--out={models}/text",
+        share_files=True,
+        terms="Research only.",
+    )
     tuned_further = [member(models / "text", file="grades.train.jsonl")]
     toy.train(tmp_path / "b", data, tuned_further, f"--out={models}/grades", tasks=toy.GRADE_TASKS, share_files=True)
     assert sorted(file.suffix for file in (models / "shared").iterdir()) == [".json", ".pb"]
@@ -77,6 +105,9 @@ def test_bundles_tuned_from_one_encoder_share_its_files_and_terms(tmp_path, enco
         ({"window": 512}, "reads at most 130"),
         ({"window": 32}, "overlap from 0 to half"),
         ({"encoder": "/no/such/folder"}, "cannot load the encoder /no/such/folder"),
+        ({"continues": 2}, "must continue an earlier one"),
+        ({"continues": 1, "lora": 2}, "of the same encoder, layers and lora"),
+        ({"stages": [toy.stage("text.train.jsonl", 1, average_from=2)]}, "past the last epoch"),
         ({"stages": []}, "has an example labelled for"),
         ({"stages": [toy.stage("typo.jsonl", 1)]}, r"typo\.jsonl: no such file"),
         ({"stages": [toy.stage("grades.train.jsonl", 1)]}, r"grades\.train\.jsonl:1: it is not labelled"),
@@ -110,23 +141,58 @@ def test_a_spans_positives_are_its_first_word_and_its_cheapest():
     assert (logits.grad[0, :, 0] < 0).tolist() == [False, True, False, True, False, False]
 
 
+def rows_named(name):
+    line = {"line": 1, "words": []}
+    return [
+        Row.from_json(line | {"input_ids": [0] * n, "token_type_ids": [0] * n, "targets": {name: n}})
+        for n in range(1, 41)
+    ]
+
+
 def test_shares_deal_every_row_before_repeating_and_batches_keep_the_budget():
-    files = {
-        name: [
-            Row.from_json({"input_ids": [0] * n, "token_type_ids": [0] * n, "targets": {name: n}}) for n in range(1, 41)
-        ]
-        for name in ("thin", "thick")
-    }
-    stage = Stage(
-        data=[{"file": "thin", "share": 0.25}, {"file": "thick", "share": 2}],
-        epochs=4,
-        learning_rate=1,
-        batch_tokens=90,
-    )
-    batches = plan_stage(stage, files, random.Random(0))
+    sources = [Source(file="thin", share=0.25), Source(file="thick", share=2)]
+    stage = Stage(data=sources, epochs=4, learning_rate=1, batch_tokens=90)
+    epochs = plan_epochs(stage, {source: rows_named(source.file) for source in sources}, random.Random(0))
+    batches = [rows for epoch in epochs for rows in epoch]
     assert all(len(rows) * max(map(len, rows)) <= 90 for rows in batches)
     seen = [row.targets for rows in batches for row in rows]
     assert all(seen.count({"thin": n}) == 1 and seen.count({"thick": n}) == 8 for n in range(1, 41))
+
+
+@pytest.mark.parametrize(("cycle", "peaks"), [("stage", [7]), ("epoch", [2, 42, 82])])
+def test_the_rate_peaks_once_in_each_cycle(cycle, peaks):
+    source = Source(file="one row a step")
+    stage = Stage(data=[source], epochs=3, learning_rate=2, batch_tokens=1, cycle=cycle)
+    rates = [step.learning_rate for step in plan_steps([stage], {source: rows_named("a")}, 0)]
+    assert [step for step in range(1, 119) if rates[step - 1] < rates[step] >= rates[step + 1]] == peaks
+    assert max(rates) == 2
+    assert 0 < rates[-1] < 0.06
+
+
+def test_the_final_weights_are_the_mean_of_the_last_epochs(tmp_path, encoders, data):
+    def weights(epochs, **settings):
+        folder, stage = tmp_path / f"{epochs}{len(settings)}", toy.stage("text.train.jsonl", epochs, **settings)
+        toy.train(folder, data, [{"encoder": encoders["bert"], "stages": [stage | {"cycle": "epoch"}]}])
+        return load_file(folder / "member-1.safetensors")["discourse.token.weight"]
+
+    torch.testing.assert_close(weights(3, average_from=2), (weights(2) + weights(3)) / 2)
+
+
+def test_masking_hides_three_tenths_of_the_words_in_four_rows_of_five():
+    row = {
+        "line": 1,
+        "input_ids": [1] * 102,
+        "token_type_ids": [0] * 102,
+        "words": [-1, *range(100), -1],
+        "targets": {},
+    }
+    batch = Batch([Row.from_json(row)] * 1000)
+    torch.manual_seed(0)
+    batch.mask_some(9)
+    hidden = (batch.input_ids == 9).float()
+    assert hidden[:, [0, -1]].sum() == 0
+    assert hidden.amax(1).mean() == pytest.approx(0.8, abs=0.04)
+    assert hidden.sum() / hidden.amax(1).sum() == pytest.approx(30, abs=1)
 
 
 @pytest.mark.parametrize("name", ["techniques", "discourse", "plausibility"])
@@ -136,5 +202,22 @@ def test_each_starter_was_made_by_its_recipe(name):
     assert recipe.model_validate(stored["recipe"] | {"terms": stored["terms"], "credits": stored["credits"]}) == recipe
 
 
+def test_every_shipped_recipe_is_valid():
+    recipes = [read_recipe(path) for path in (toy.ROOT / "trainer/recipes").iterdir()]
+    assert {recipe.name for recipe in recipes} == {"starter", "full", "paper"}
+    assert all("research" in recipe.terms and recipe.credits for recipe in recipes)
+
+
 def test_the_starters_fit_their_allowance():
     assert sum(file.stat().st_size for file in (toy.ROOT / "models/starter").rglob("*") if file.is_file()) <= 45e6
+
+
+@pytest.mark.hub
+def test_a_users_own_labels_become_a_served_bundle(tmp_path):
+    rows = [f"{e['text']},{';'.join(span['label'] for span in e['spans'])}\n" for e in toy.text_examples(40, seed=6)]
+    (tmp_path / "mine.csv").write_text("text,labels\n" + "".join(rows))
+    program = Service.find(None).program
+    subprocess.run([program, "import", "labels", tmp_path / "mine.csv", "--out", tmp_path], check=True)
+    main([str(tmp_path / "mine.yaml"), "--data", str(tmp_path), "--work", str(tmp_path)])
+    messages = toy.score(tmp_path / "bundle", [{"text": "the vile crook of the town"}, {"text": "the garden"}])
+    assert [message["labels"] for message in messages["techniques"]] == [["Insult"], []]

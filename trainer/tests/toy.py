@@ -18,8 +18,9 @@ TEXT_TASKS = {
     "spans": {"labels": list(MARKED), "max_iou": 0},
     "discourse": {"labels": list(MARKED)},
 }
-GRADE_TASKS = {"plausibility": {"labels": ["LOW", "MIDDLE", "HIGH"]}}
-GRADES = {"stone": ("LOW", 1), "letter": ("MIDDLE", 3), "bread": ("HIGH", 5)}
+GRADE_TASKS = {"plausibility": {"labels": ["STONE", "LETTER", "BREAD"]}}
+ENCODERS = ["bert", "electra", "roberta", "xlm-roberta", "big_bird", "longformer", "deberta", "deberta-v2"]
+GRADES = {"stone": ("STONE", 1), "letter": ("LETTER", 3), "bread": ("BREAD", 5)}
 
 
 def plain_words(rng, most=6):
@@ -65,18 +66,41 @@ def score(bundle, records, *flags):
     return by_task
 
 
-def stage(file, epochs):
-    return {"data": [{"file": file}], "epochs": epochs, "learning_rate": 0.003, "batch_tokens": 512}
+def graded_by(grader):
+    return {"plausibility": GRADE_TASKS["plausibility"] | {"grader": grader}}
 
 
-def train(folder, data, members, *flags, tasks=TEXT_TASKS, **settings):
-    """Runs suasion-train, and gives the bundle."""
+def stage(file, epochs, source=None, **settings):
+    data = [{"file": file, **(source or {})}]
+    return {"data": data, "epochs": epochs, "learning_rate": 0.003, "batch_tokens": 512, **settings}
+
+
+def member(encoder, epochs=1, file="text.train.jsonl", **settings):
+    return {"encoder": str(encoder), "stages": [stage(file, epochs)], **settings}
+
+
+def metrics(bundle):
+    return manifest(bundle)["quality"]["metrics"]
+
+
+def write_recipe(folder, members, tasks=TEXT_TASKS, **settings):
     validation = "grades.dev.jsonl" if "plausibility" in tasks else "text.dev.jsonl"
     recipe = {"name": "toy", "tasks": tasks, "members": members, "validation": validation, **settings}
     folder.mkdir(exist_ok=True)
     (folder / "recipe.yaml").write_text(yaml.safe_dump(recipe))
-    main([str(folder / "recipe.yaml"), "--data", str(data), "--work", str(folder), *flags])
+    return folder / "recipe.yaml"
+
+
+def train(folder, data, members, *flags, **settings):
+    """Runs suasion-train, and gives the bundle."""
+    main([str(write_recipe(folder, members, **settings)), "--data", str(data), "--work", str(folder), *flags])
     return folder / "bundle"
+
+
+def edit_manifest(bundle, edit):
+    content = manifest(bundle)
+    edit(content)
+    (bundle / "manifest.json").write_text(json.dumps(content))
 
 
 def manifest(bundle):

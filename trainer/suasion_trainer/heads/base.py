@@ -34,3 +34,13 @@ class Head(nn.Module, ABC):
     @abstractmethod
     def manifest(self) -> dict[str, Any]:
         """Gives the task's entry in the manifest, before calibration."""
+
+
+class Grader(Head):
+    """A head for plausibility, which serves the probability of each class and then the score."""
+
+    def shape(self) -> list[str | int]:
+        return ["rows", len(self.task.labels) + 1]
+
+    def manifest(self) -> dict[str, Any]:
+        return {"labels": self.task.labels, "class_weights": [1.0] * len(self.task.labels)}

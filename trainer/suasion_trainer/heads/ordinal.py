@@ -9,12 +9,12 @@ from torch.nn import functional
 from ..graph import Graph
 from ..recipe import Task
 from ..rows import Batch
-from .base import Head
+from .base import Grader
 
 _SCORE_STEPS = 4
 
 
-class Grader(Head):
+class Ordinal(Grader):
     """Reads one plausibility off the first token and the filler's tokens.
 
     Its logits are that number plus a bias for each step up the classes, then for each step from score 1 to 5.
@@ -65,7 +65,4 @@ class Grader(Head):
         level = g.linear(g.op("Tanh", g.linear(joined, f"{prefix}.dense")), f"{prefix}.level", exact=True)
         chances = g.op("Sigmoid", g.op("Add", level, g.parameter(f"{prefix}.steps")))
         matrix, offset = (g.constant(part.numpy()) for part in self._readout())
-        return g.op("Relu", g.op("Add", g.op("MatMul", chances, matrix), offset)), ["rows", self.class_steps + 2]
-
-    def manifest(self) -> dict[str, Any]:
-        return {"labels": self.task.labels, "class_weights": [1.0] * len(self.task.labels)}
+        return g.op("Relu", g.op("Add", g.op("MatMul", chances, matrix), offset)), self.shape()

@@ -1,0 +1,79 @@
+# LeCun's five members (SemEval-2021 Task 6), at base size with LoRA. The settings are ours.
+name: full
+group_words: 48
+tasks:
+  techniques:
+    length_penalty: 0.5
+    labels:
+      - Appeal to authority
+      - Appeal to fear/prejudice
+      - Bandwagon
+      - Black-and-white Fallacy/Dictatorship
+      - Causal Oversimplification
+      - Doubt
+      - Exaggeration/Minimisation
+      - Flag-waving
+      - Glittering generalities (Virtue)
+      - Loaded Language
+      - Misrepresentation of Someone's Position (Straw Man)
+      - Name calling/Labeling
+      - Obfuscation, Intentional vagueness, Confusion
+      - Presenting Irrelevant Data (Red Herring)
+      - Reductio ad hitlerum
+      - Repetition
+      - Slogans
+      - Smears
+      - Thought-terminating cliché
+      - Whataboutism
+members:
+  - encoder: FacebookAI/roberta-base
+    lora: 4
+    stages: &on_augmented
+      - data:
+          - &memes_augmented {file: memes.train.jsonl, augment: {copies: 10}, share: 0.5}
+          - &news_augmented {file: ptc.train.jsonl, augment: {copies: 1}, share: 0.06}
+          - &plain_augmented {file: plain.train.jsonl, augment: {copies: 2, methods: [recase, swap]}, share: 0.1}
+        epochs: 2
+        learning_rate: 1.0e-3
+        head_rate_factor: 2
+        batch_tokens: 512
+  - encoder: FacebookAI/roberta-base
+    lora: 4
+    continues: 1
+    stages: &on_memes
+      - data:
+          - {file: memes.train.jsonl}
+          - {file: ptc.train.jsonl, share: 0.01}
+          - {<<: *plain_augmented, share: 0.03}
+        epochs: 3
+        learning_rate: 4.0e-4
+        head_rate_factor: 2
+        batch_tokens: 512
+  - encoder: FacebookAI/roberta-base
+    lora: 4
+    stages:
+      - data: [{file: ptc.train.jsonl, share: 0.4}, *memes_augmented, *news_augmented, *plain_augmented]
+        epochs: 2
+        learning_rate: 1.0e-3
+        head_rate_factor: 2
+        batch_tokens: 768
+  - encoder: FacebookAI/roberta-base
+    lora: 4
+    continues: 3
+    stages: *on_memes
+  - encoder: google-bert/bert-base-uncased
+    lora: 3
+    stages: *on_augmented
+validation: memes.validation.jsonl
+share_files: true
+terms: >-
+  For research and evaluation only. The makers of its training data do not grant commercial use.
+  It departs from the paper in two ways, because those models could not be had when it was trained:
+  its fifth member is BERT and not DeBERTa, and its augmentation has no back-translation.
+credits:
+  - "Memes: SemEval-2021 Task 6, by Dimitrov, Bin Ali, Shaar, Alam, Silvestri, Firooz, Nakov and Da San Martino."
+  - "News: the PTC corpus of SemEval-2020 Task 11, by Da San Martino, Yu, Barrón-Cedeño, Petrov and Nakov."
+  - "How-to sentences, presumed free of techniques: CLAIRE, by Roth, Anthonio and Sauer, from wikiHow (CC BY-NC-SA 3.0)."
+  - "Encoder: RoBERTa, by Liu and others at Facebook AI (MIT)."
+  - "Encoder: BERT, by Devlin and others at Google (Apache 2.0)."
+  - "Synonyms: WordNet 3.0, by Princeton University."

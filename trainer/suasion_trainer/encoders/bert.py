@@ -1,0 +1,78 @@
+"""Encoders with absolute positions."""
+
+import numpy as np
+import torch
+from transformers import PreTrainedConfig
+
+from ..errors import TrainerError
+from ..graph import Graph
+from .base import Family, add_and_normalise, attend, by_distance, finish_layer, require, require_gelu
+
+
+class Bert(Family):
+    def check(self, config: PreTrainedConfig, window: int) -> None:
+        require_gelu(config)
+        require(getattr(config, "position_embedding_type", "absolute") == "absolute", config, "has absolute positions")
+        if window > (longest := config.max_position_embeddings - self.first_position(config)):
+            raise TrainerError(f"the window is {window} tokens, and the encoder reads at most {longest}")
+
+    def first_position(self, config: PreTrainedConfig) -> int:
+        return 0
+
+    def added_to_scores(self, g: Graph, config: PreTrainedConfig, layer: int) -> str:
+        return ""
+
+    def emit(self, g: Graph, config: PreTrainedConfig, prefix: str) -> str:
+        ids, tables = g.input("input_ids"), f"{prefix}.embeddings"
+        first = g.constant([self.first_position(config)], np.int64)
+        end = g.op("Add", first, g.op("Shape", ids, start=1))
+        positions = g.op("Slice", g.parameter(f"{tables}.position_embeddings.weight", compact=True), first, end)
+        segments = g.op("Gather", g.parameter(f"{tables}.token_type_embeddings.weight"), g.input("token_type_ids"))
+        words = g.look_up(f"{tables}.word_embeddings.weight", ids)
+        x = add_and_normalise(g, config, f"{tables}.LayerNorm", words, g.op("Add", segments, positions))
+        if getattr(config, "embedding_size", config.hidden_size) != config.hidden_size:
+            x = g.linear(x, f"{prefix}.embeddings_project")
+
+        for index in range(config.num_hidden_layers):
+            layer = f"{prefix}.encoder.layer.{index}"
+            projections = [f"{layer}.attention.self.{name}" for name in ("query", "key", "value")]
+            attended = attend(
+                g,
+                [g.product(x, projection) for projection in projections],
+                config.num_attention_heads,
+                bias=g.op("Concat", *(g.parameter(f"{projection}.bias") for projection in projections), axis=0),
+                added=self.added_to_scores(g, config, index),
+            )
+            x = finish_layer(g, config, layer, attended, x)
+        return x
+
+
+class Roberta(Bert):
+    def first_position(self, config: PreTrainedConfig) -> int:
+        return int(config.pad_token_id) + 1
+
+
+class BigBird(Bert):
+    """Trained and served with full attention: its sparse form depends on the padded length of a row."""
+
+    def check(self, config: PreTrainedConfig, window: int) -> None:
+        super().check(config, window)
+        require(config.use_bias and not config.rescale_embeddings, config, "has biases and unscaled embeddings")
+
+    def adapt(self, config: PreTrainedConfig) -> None:
+        super().adapt(config)
+        config.attention_type = "original_full"
+
+
+class Longformer(Roberta):
+    """No token is global. The graph masks a full attention matrix, so its cost is not linear as in PyTorch."""
+
+    def adapt(self, config: PreTrainedConfig) -> None:
+        super().adapt(config)
+        sizes, layers = config.attention_window, config.num_hidden_layers
+        config.attention_window = [sizes] * layers if isinstance(sizes, int) else sizes[:layers]
+
+    def added_to_scores(self, g: Graph, config: PreTrainedConfig, layer: int) -> str:
+        band = torch.zeros(config.attention_window[layer] + 3)
+        band[[0, -1]] = -1e4
+        return g.op("Unsqueeze", by_distance(g, band), g.axes(0, 1))

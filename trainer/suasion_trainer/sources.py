@@ -1,0 +1,117 @@
+"""From a recipe's data sources to rows: folds, augmentation, and a teacher's answers."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+
+from .augment import Example, augment
+from .bundle import MANIFEST
+from .errors import TrainerError
+from .recipe import Source
+from .rows import Row
+from .service import Service
+
+log = logging.getLogger(__name__)
+
+_INPUT_FIELDS = ("text", "clarification")
+_SOFT_TARGETS = "scores"
+
+
+@dataclass(frozen=True)
+class Sources:
+    data: Path
+    cache: Path
+    service: Service
+    tasks: Collection[str]
+    seed: int
+    device: torch.device
+
+    def digest(self, source: Source) -> str:
+        """Identifies what a source yields."""
+        digest = hashlib.sha256((self.data / source.file).read_bytes())
+        digest.update(f"{source.model_dump_json(exclude={'share'}, exclude_defaults=True)}{self.seed}".encode())
+        if source.teacher:
+            digest.update(str(sorted(self.tasks)).encode())
+            for manifest in sorted(Path(source.teacher).rglob(MANIFEST)):
+                digest.update(manifest.read_bytes())
+        return digest.hexdigest()
+
+    def rows(self, source: Source, draft: Path) -> list[Row]:
+        """Encodes for the draft bundle. Derived examples are kept, since they are slow to make."""
+        original = self.data / source.file
+        if not (source.hold_out or source.augment or source.teacher):
+            return self.service.encode(draft, original)
+        if not source.teacher:
+            self.service.encode(draft, original)  # names bad lines by their place in the user's own file
+
+        kept = self.cache / f"{original.stem}-{self.digest(source)[:8]}.jsonl"
+        if not kept.exists():
+            _write(kept, self._derive(source))
+        examples = _read(kept)
+        soft = [example.pop(_SOFT_TARGETS, None) for example in examples]
+        rows = self.service.encode(draft, _write(draft / source.file.replace("/", "-"), examples))
+        # A text's scores are the highest over its rows, so they suit only a text of one row.
+        rows_of_line = Counter(row.line for row in rows)
+        labels = json.loads((draft / MANIFEST).read_bytes())["tasks"].get("techniques", {}).get("labels")
+        if any(scores and scores.keys() != set(labels) for scores in soft):
+            raise TrainerError(f"the teacher {source.teacher} has other techniques than the recipe")
+        return [
+            replace(row, targets=row.targets | {"techniques": [scores[label] for label in labels]})
+            if (scores := soft[row.line - 1]) and rows_of_line[row.line] == 1
+            else row
+            for row in rows
+        ]
+
+    def _derive(self, source: Source) -> list[Example]:
+        examples = _read(self.data / source.file)
+        if source.hold_out:
+            fold, folds = source.hold_out
+            examples = [example for index, example in enumerate(examples) if index % folds != fold - 1]
+        if source.augment:
+            log.info("augmenting %s", source.file)
+            examples = augment(examples, source.augment, self.seed, self.device)
+        if source.teacher:
+            log.info("labelling %s with %s", source.file, source.teacher)
+            examples = self._taught(examples, source.teacher)
+        return examples
+
+    def _taught(self, examples: Sequence[Example], teacher: str) -> list[Example]:
+        """Puts the teacher's answers in place of any labels."""
+        inputs = [{field: example[field] for field in _INPUT_FIELDS if field in example} for example in examples]
+        questions = _write(self.cache / "questions.jsonl", inputs)
+        answered: dict[int, Example] = {}
+        for message in self.service.score(teacher, self.tasks, questions):
+            if message["outcome"] != "scored":
+                continue
+            line = int(message["id"])
+            example = answered.setdefault(line, dict(inputs[line - 1]))
+            if message["task"] == "techniques":
+                example |= {"labels": message["labels"], _SOFT_TARGETS: message["scores"]}
+            elif message["task"] == "plausibility":
+                example["grades"] = [{"label": f["label"], "score": f["score"]} for f in message["fillers"]]
+            else:
+                example[message["task"]] = [
+                    {key: s[key] for key in ("label", "start", "end")} for s in message["spans"]
+                ]
+        questions.unlink()
+        return list(answered.values())
+
+
+def _read(path: Path) -> list[Example]:
+    content = path.read_bytes()
+    try:
+        return [json.loads(line) for line in content.decode(json.detect_encoding(content)).split("\n") if line.strip()]
+    except ValueError as error:
+        raise TrainerError(f"{path} is not one JSON object a line, in UTF-8: {error}") from error
+
+
+def _write(path: Path, examples: Sequence[Example]) -> Path:
+    partial = path.with_suffix(".partial")
+    partial.write_text("".join(json.dumps(example) + "\n" for example in examples), encoding="utf-8")
+    return partial.replace(path)
