@@ -43,27 +43,26 @@ func produceBatch(t *testing.T, site *rig.Site, records []*kgo.Record, options .
 // batches lose their head, their middle, their tail, and everything.
 func createCompacted(t *testing.T, site *rig.Site) {
 	t.Helper()
-	site.Create(1, map[string]string{"segment.ms": "100", "min.cleanable.dirty.ratio": "0"}, site.Input)
-	batches := [][]string{{"a", "kept-1", "b", "kept-2", "c", "d"}, {"e", "f"}, {"g"}, {"kept-3", "h"}, {"a", "b", "c", "d", "e", "f", "g", "h"}}
-	for _, ids := range batches {
+	site.Create(1, map[string]string{"segment.ms": "100", "min.cleanable.dirty.ratio": "0", "delete.retention.ms": "0"}, site.Input)
+	for _, ids := range [][]string{{"a", "kept-1", "b", "kept-2", "c", "d"}, {"e", "f"}, {"g"}, {"kept-3", "h"}} {
 		produceBatch(t, site, posts(site, ids...))
 	}
+	transaction(t, site, "kept-1")(kgo.TryAbort)
+	transaction(t, site, "a")(kgo.TryCommit)
+	produceBatch(t, site, posts(site, "a", "b", "c", "d", "e", "f", "g", "h"))
 	_, err := site.Admin.AlterTopicConfigs(rig.Context(t), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("compact")}}, site.Input)
 	rig.Must(t, err)
 
-	// The newest segment is never compacted, and only a write closes it.
-	const survivors = 11
+	// Apache Kafka keeps two batches and both markers, with nothing in them. The embedded broker does not.
+	const survivors, emptied = 11, 4
 	fillers := 0
 	rig.Await(t, "compaction", func() bool {
+		// The newest segment is never compacted, and only a write closes it.
 		fillers++
 		site.Produce(post(site, fmt.Sprint("filler-", fillers)))
 		shared.Compact()
-		return len(site.Read(site.Input)) == survivors+fillers
+		return len(site.Read(site.Input)) == survivors+fillers && (!*onApache || emptyBatches(t, site) >= emptied)
 	})
-	// Apache Kafka keeps each producer's last batch even when it is empty. The embedded broker does not.
-	if *onApache && emptyBatches(t, site) < 2 {
-		t.Fatal("compaction did not leave the two empty batches that this log is meant to have")
-	}
 }
 
 func emptyBatches(t *testing.T, site *rig.Site) (count int) {

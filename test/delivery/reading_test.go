@@ -129,7 +129,7 @@ func TestTopicsThatTheBrokerCompressesAreRead(t *testing.T) {
 
 func TestTheSourceTimestampIsTheOneThatTheTopicKeeps(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []string{"CreateTime"} {
+	for _, kind := range []string{"CreateTime", "LogAppendTime"} {
 		t.Run(kind, func(t *testing.T) {
 			site := newSite(t)
 			site.Create(1, map[string]string{"message.timestamp.type": kind}, site.Input)
