@@ -63,6 +63,10 @@ func spansOf(task string, post *Post, readings Readings, options Options) SpansA
 	original := post.Text.Original
 	offsets := options.OffsetUnit.Offsets(original)
 	for _, span := range found {
+		if head.Detector.SnapEnds {
+			// A detector's error in an end grows with the span's length.
+			span.Words.End = post.Text.SentenceEndNear(span.Words.End, span.Words.Len()/4)
+		}
 		bytes := post.Text.OriginalRange(span.Words)
 		if head.Detector.TrimPunctuation {
 			bytes = text.TrimPunctuation(original, bytes)

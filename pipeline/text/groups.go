@@ -29,6 +29,18 @@ func (t *Text) Groups(size int) []Range {
 // Sentences gives the words of each sentence. A line break ends one too.
 func (t *Text) Sentences() []Range { return t.Groups(1) }
 
+// SentenceEndNear gives the nearest end of a sentence within reach words of end, or else end.
+func (t *Text) SentenceEndNear(end, reach int) int {
+	for distance := range reach + 1 {
+		for _, near := range []int{end - distance, end + distance} {
+			if near > 0 && near <= len(t.Words) && t.endsSentence(near-1) {
+				return near
+			}
+		}
+	}
+	return end
+}
+
 func (t *Text) endsSentence(i int) bool {
 	word := t.Words[i]
 	if word.EndsLine || i == len(t.Words)-1 {

@@ -133,3 +133,12 @@ func TestTrimPunctuation(t *testing.T) {
 		}
 	}
 }
+
+func TestSentenceEndNear(t *testing.T) {
+	sentences := text.Normalize("One two. Three four five six seven eight\nnine ten")
+	for end, want := range map[int]int{1: 2, 2: 2, 4: 2, 5: 5, 6: 8, 9: 8, 10: 10} {
+		if got := sentences.SentenceEndNear(end, 2); got != want {
+			t.Errorf("%d: got %d, want %d", end, got, want)
+		}
+	}
+}

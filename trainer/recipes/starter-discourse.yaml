@@ -3,6 +3,7 @@ tasks:
   discourse:
     labels: [Lead, Position, Claim, Counterclaim, Rebuttal, Evidence, Concluding Statement]
     max_iou: 0.2
+    snap_ends: true
 members:
   - encoder: sentence-transformers/all-MiniLM-L6-v2
     layers: 5 # the sixth would take the starter set past 45 MB

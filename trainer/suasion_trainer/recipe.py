@@ -24,6 +24,7 @@ class Task(Section):
     length_penalty: Annotated[float, Field(ge=0)] = 0.0
     max_iou: Share = 0.5
     fusion_iou: Share = 0.0
+    snap_ends: bool = False
     grader: Literal["ordinal", "classifier", "regressor", "label_words"] = "ordinal"
 
 

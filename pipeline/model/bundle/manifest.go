@@ -77,6 +77,8 @@ type Detector struct {
 	// MaxIoU is the overlap above which the weaker of two rival spans is dropped.
 	MaxIoU          float64 `json:"max_iou"`
 	TrimPunctuation bool    `json:"trim_punctuation"`
+	// SnapEnds moves a span's end to a sentence's that is near.
+	SnapEnds bool `json:"snap_ends,omitempty"`
 	// FusionIoU, if set, decodes each member alone and fuses the spans that
 	// overlap by more than this. Otherwise the members' outputs are averaged first.
 	FusionIoU float64 `json:"fusion_iou,omitempty"`

@@ -83,7 +83,7 @@ class Detector(Head):
     def manifest(self) -> dict[str, Any]:
         # A technique's span is a phrase, and a part of an argument is whole sentences with their full stops.
         detector = {"per_label": self.per_label, "max_iou": self.task.max_iou, "trim_punctuation": self.per_label}
-        detector["fusion_iou"] = self.task.fusion_iou
+        detector |= {"fusion_iou": self.task.fusion_iou, "snap_ends": self.task.snap_ends}
         return {"labels": self.task.labels, "threshold": 0.5, "detector": detector}
 
 
