@@ -5,11 +5,12 @@ export CGO_ENABLED = 1
 
 TOKENIZERS := .native/lib/libtokenizers.a
 ONNXRUNTIME := .native/lib/libonnxruntime.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
+FUZZ_TIME ?= 2m
 TRAINER := .venv/.installed
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build demo trainer test test-go test-trainer test-hub lint prerequisites clean
+.PHONY: build demo trainer test test-go test-trainer test-hub fuzz lint prerequisites clean
 .DELETE_ON_ERROR:
 
 build: $(TOKENIZERS) $(ONNXRUNTIME) | prerequisites
@@ -30,6 +31,12 @@ test-trainer: trainer
 
 test-hub: trainer
 	cd trainer && ../.venv/bin/pytest -m hub
+
+# Each fuzz target in turn. go test runs only their seeds.
+fuzz: $(TOKENIZERS) | prerequisites
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
+	done
 
 lint: $(GOLANGCI_LINT) $(TRAINER)
 	$(GOLANGCI_LINT) run

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/suasion/suasion/eval/example"
+	"github.com/suasion/suasion/pipeline/text"
 )
 
 const (
@@ -42,7 +43,7 @@ func ReadOwn(path string) (*Own, error) {
 			e.Labels = []string{}
 		}
 		for _, label := range e.Labels {
-			loose := strings.ToLower(strings.Join(strings.Fields(label), " "))
+			loose := strings.Trim(strings.ToLower(text.Normalize(label).Normal), `.'"[] `)
 			if other, seen := spellings[loose]; loose == "" {
 				return errors.New("a label is empty")
 			} else if seen && other != label {

@@ -54,6 +54,7 @@ func TestOwnLabelsSplitAlikeFromCSVAndJSONLines(t *testing.T) {
 func TestFaultsInOwnLabelsAreNamedByLine(t *testing.T) {
 	for want, content := range map[string]string{
 		`mine.csv:3: the label "Spam" was spelled "spam" before`: "text,labels\na,spam\nb,Spam\n",
+		`mine.csv:3: the label "ｓpam." was spelled`:              "text,labels\na,spam\nb,ｓpam.\n",
 		`mine.csv:2: it is labelled but has no text`:             "text,labels\n,spam\n",
 		`mine.csv:2: the row has 3 cells`:                        "text,labels\na,spam,threat\n",
 		`mine.csv:2: the row has no cell in a column "labels"`:   "text,class\na,spam\n",
