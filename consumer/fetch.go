@@ -16,7 +16,7 @@ import (
 const (
 	// fetchBytes is asked of each partition, before decompression. A broker
 	// sends a larger first batch whole, so no record is too big to read.
-	fetchBytes = 256 << 10
+	fetchBytes = 64 << 10
 	// responseBytes is out of reach, because the embedded broker leaves out the
 	// list of aborted transactions when this limit is the one that cuts an answer.
 	responseBytes = math.MaxInt32
