@@ -9,17 +9,15 @@ import (
 )
 
 // fold undoes what hides a word from a model but not from a reader: invisible
-// characters, styled letters, stacked marks and look-alikes from other scripts.
+// characters, styled letters, stacked marks, look-alikes from other scripts, and
+// symbols stuck to it.
 func fold(word string, latinText bool) string {
 	if !strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return word
 	}
-	word = norm.NFKC.String(strings.Map(unstyle, word))
-	if disguised(word, latinText) {
-		word = strings.Map(func(r rune) rune { return lookUp(lookAlikes, r) }, word)
-	}
+	word = undisguise(norm.NFKC.String(strings.Map(unstyle, word)), latinText)
 	// NFKC expands a few characters, such as ¨, to forms that start with a space.
-	return strings.TrimSpace(dropDecoration(word))
+	return strings.TrimSpace(setLatinApart(dropDecoration(word)))
 }
 
 // unstyle drops what cannot be seen and maps the styles that NFKC leaves alone.
@@ -37,20 +35,31 @@ func unstyle(r rune) rune {
 	return lookUp(styles, r)
 }
 
-// disguised reports whether a word's Cyrillic or Greek letters stand in for
-// Latin ones: all have a Latin twin, and the word or its text is Latin.
-func disguised(word string, latinText bool) bool {
-	latin := latinText
-	for _, r := range word {
-		if _, twin := lookAlikes[r]; twin || !unicode.IsLetter(r) {
-			continue
-		}
-		if !unicode.Is(unicode.Latin, r) {
-			return false
-		}
-		latin = true
+// undisguise puts Latin letters for their look-alikes, in a word that has Latin
+// letters or, in a Latin text, has nothing but their twins.
+func undisguise(word string, latinText bool) string {
+	ownLetter := func(r rune) bool { return unicode.IsLetter(r) && twins[r] == 0 }
+	if !strings.ContainsFunc(word, isLatin) && (!latinText || strings.ContainsFunc(word, ownLetter)) {
+		return word
 	}
-	return latin
+	return strings.Map(func(r rune) rune { return lookUp(cousins, lookUp(twins, r)) }, word)
+}
+
+// setLatinApart puts a space where Latin letters or digits touch an emoji or
+// another script. WordPiece gives up a whole word for one character that it lacks.
+func setLatinApart(word string) string {
+	plain := func(r rune) bool { return isLatin(r) || r >= '0' && r <= '9' }
+	strange := func(r rune) bool { return r >= utf8.RuneSelf && !isLatin(r) && !unicode.IsPunct(r) }
+	var apart strings.Builder
+	previous := ' '
+	for _, r := range word {
+		if plain(previous) && strange(r) || strange(previous) && plain(r) {
+			apart.WriteByte(' ')
+		}
+		apart.WriteRune(r)
+		previous = r
+	}
+	return apart.String()
 }
 
 // dropDecoration removes the combining marks that composition left over on
@@ -59,7 +68,7 @@ func dropDecoration(word string) string {
 	onLatin := true
 	return strings.Map(func(r rune) rune {
 		if !unicode.IsMark(r) {
-			onLatin = r < utf8.RuneSelf || unicode.Is(unicode.Latin, r)
+			onLatin = r < utf8.RuneSelf || isLatin(r)
 		} else if onLatin {
 			return -1
 		}
@@ -74,9 +83,9 @@ func mostlyLatin(s string) bool {
 		if !unicode.IsLetter(r) {
 			continue
 		}
-		if r < utf8.RuneSelf || unicode.Is(unicode.Latin, r) {
+		if r < utf8.RuneSelf || isLatin(r) {
 			balance++
-		} else if _, twin := lookAlikes[r]; !twin && !unicode.Is(unicode.Common, r) {
+		} else if _, twin := twins[r]; !twin && !unicode.Is(unicode.Common, r) {
 			balance--
 		}
 	}
@@ -84,14 +93,24 @@ func mostlyLatin(s string) bool {
 }
 
 var styles = pairs(
-	"ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ"+"ɑɡ"+"‘’‛ʼ“”„‟‐‑",
-	"abcdefghijklmnopqrstuvwyz"+"ag"+`''''""""--`,
+	"ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ"+"ɑɡɩ"+"‘’‛ʼ“”„‟‐‑",
+	"abcdefghijklmnopqrstuvwyz"+"agi"+`''''""""--`,
 )
 
-var lookAlikes = pairs(
-	"асԁеһіјкӏорԛѕԝхуАВСЕНІЈКМОРԚЅТԜХУҮ"+"αικνορυχΑΒΕΖΗΙΚΜΝΟΡΤΥΧ",
-	"acdehijklopqswxyABCEHIJKMOPQSTWXYY"+"aikvopuxABEZHIKMNOPTYX",
+// Cyrillic, Greek and Armenian letters that pass for Latin ones. A whole word
+// can be forged of twins; cousins convince only beside real Latin letters.
+var (
+	twins = pairs(
+		"асԁеһіјкӏорԛѕԝхуүАВСЕНІЈКМОРԚЅТԜХУҮ"+"αικνορυχϳΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"+"օսոհՕՍՏԼ",
+		"acdehijklopqswxyyABCEHIJKMOPQSTWXYY"+"aikvopuxjABEZHIKMNOPTYX"+"ounhOUSL",
+	)
+	cousins = pairs(
+		"вгимнптшьяєёїѵИЯЁЇ"+"βγεηςτωάέίόύ"+"ագզռց",
+		"brumhntwbreeivNREI"+"byenctwaeiou"+"wqqng",
+	)
 )
+
+func isLatin(r rune) bool { return unicode.Is(unicode.Latin, r) }
 
 func pairs(from, to string) map[rune]rune {
 	table := map[rune]rune{}

@@ -1,6 +1,11 @@
 package text
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // Groups packs whole sentences into ranges of at most size words. A longer
 // sentence is a group of its own. Size 0 gives the text as one group.
@@ -46,6 +51,10 @@ func (t *Text) endsSentence(i int) bool {
 	if word.EndsLine || i == len(t.Words)-1 {
 		return true
 	}
-	bare := strings.TrimRight(t.Normal[word.Normal.Start:word.Normal.End], `"')]*`)
-	return bare != strings.TrimRight(bare, ".!?")
+	bare := strings.Trim(t.Normal[word.Normal.Start:word.Normal.End], `"'()[]*`)
+	last, _ := utf8.DecodeLastRuneInString(bare)
+	return unicode.Is(unicode.Sentence_Terminal, last) && !slices.Contains(abbreviations, strings.ToLower(bare))
 }
+
+// abbreviations are those that seldom end a sentence.
+var abbreviations = strings.Fields("mr. mrs. ms. dr. prof. st. sen. rep. gov. gen. vs. e.g. i.e. u.s. approx. oz. lb. lbs. tsp. tbsp.")

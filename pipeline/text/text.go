@@ -81,8 +81,10 @@ func Normalize(original string) *Text {
 	return t
 }
 
-// The blank Braille pattern is not white space to Unicode, but it looks like it.
-func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u2800' }
+// The blank Braille pattern and the Hangul fillers are not white space to Unicode, but they look like it.
+func isSpace(r rune) bool {
+	return unicode.IsSpace(r) || r == '\u2800' || r == '\u3164' || r == '\uffa0'
+}
 
 // OriginalRange gives the bytes of Original that a non-empty range of words covers.
 func (t *Text) OriginalRange(words Range) Range {

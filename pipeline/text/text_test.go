@@ -16,7 +16,7 @@ import (
 // These are the rules of normaliser version 1, which trained bundles depend on.
 func TestNormalize(t *testing.T) {
 	for name, c := range map[string]struct{ in, want string }{
-		"spaces":                    {"  wake \t\u00a0 up\u2800now ", "wake up now"},
+		"spaces":                    {"  wake \t\u00a0 up\u2800right\u3164now ", "wake up right now"},
 		"line breaks of any kind":   {"\na\nb\r\n\r\nc \u2028 d\n", "a ¶ b ¶ c ¶ d"},
 		"invisible characters":      {"\ufefftrai\u200bt\u00ado\u202er\u3164", "traitor"},
 		"an invisible word":         {"a\n\u200b b", "a ¶ b"},
@@ -28,6 +28,9 @@ func TestNormalize(t *testing.T) {
 		"strike-through":            {"l\u0336i\u0336e\u0336", "lie"},
 		"Cyrillic inside a word":    {"tr\u0430it\u043er", "traitor"},
 		"a whole look-alike word":   {"they \u0441\u043e\u0440\u0435", "they cope"},
+		"looser look-alikes":        {"тгaiт\u0585r l\u0269ar", "traitor liar"},
+		"emoji stuck to a word":     {"🔥traitor🤡🤡! 100💯", "🔥 traitor 🤡🤡! 100 💯"},
+		"another script stuck on":   {"tr\u0430itorツ", "traitor ツ"},
 		"Russian is left alone":     {"это сор", "это сор"},
 		"a Russian word in English": {"he said привет", "he said привет"},
 		"accents are kept":          {"cafe\u0301", "café"},
@@ -94,7 +97,7 @@ func TestOffsetsCountWhatOtherLanguagesCount(t *testing.T) {
 }
 
 func TestGroupsHoldWholeSentences(t *testing.T) {
-	got := text.Normalize("One two. \"Three!\" Four five\nsix seven eight nine ten. Eleven").Groups(4)
+	got := text.Normalize("One two. \"Three!\" Four five\nDr. seven eight nine ten. Eleven").Groups(4)
 	if diff := cmp.Diff([]text.Range{{0, 3}, {3, 5}, {5, 10}, {10, 11}}, got); diff != "" {
 		t.Error(diff)
 	}
