@@ -2,10 +2,12 @@
 //
 // A skipped post escapes moderation, so doubt counts for English. whatlanggo
 // alone is too often wrong on short text, so a list of common words stands
-// beside it, and also spares most English posts its cost.
+// beside it, which also spares most English posts its cost, and a dictionary
+// finds the English that has no common word.
 package language
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,6 +23,9 @@ const (
 	// Common words in a row find English that has no full stop to set it apart.
 	runWords, runLetters = 4, 12
 
+	// A sentence is English too with this many letters in the dictionary, if they are two thirds of it.
+	leastDictionaryLetters = 12
+
 	// From ampleWords on, any lead of another language decides. Shorter posts need clearLead.
 	ampleWords = 8
 	clearLead  = 0.6
@@ -33,15 +38,31 @@ func IsForeign(t *text.Text, tags []string) bool {
 	var whole prose
 	for _, words := range t.Sentences() {
 		bytes := t.NormalRange(words)
-		sentence := proseOf(t.Normal[bytes.Start:bytes.End])
-		if sentence.hasEnglishWords() {
-			return false
+		for _, part := range innerEnd.Split(t.Normal[bytes.Start:bytes.End], -1) {
+			sentence := proseOf(part)
+			if sentence.hasEnglishWords() {
+				return false
+			}
+			sentences = append(sentences, sentence)
+			whole.words, whole.english = append(whole.words, sentence.words...), append(whole.english, sentence.english...)
+			whole.otherLetters += sentence.otherLetters
 		}
-		sentences = append(sentences, sentence)
-		whole.words, whole.english = append(whole.words, sentence.words...), append(whole.english, sentence.english...)
-		whole.otherLetters += sentence.otherLetters
 	}
-	return whole.isForeign(claimsForeign(tags)) && !slices.ContainsFunc(sentences, prose.isSpelledAsEnglish)
+	return !slices.ContainsFunc(sentences, prose.isInDictionary) &&
+		whole.isForeign(claimsForeign(tags)) && !slices.ContainsFunc(sentences, prose.isSpelledAsEnglish)
+}
+
+// innerEnd finds the end of a sentence that touches another script or an emoji, with no space to end the word.
+var innerEnd = regexp.MustCompile(`[。।؟]|[^\x00-\x7f\p{Latin}][.!?]|[.!?][^\x00-\x7f\p{Latin}]`)
+
+func (p prose) isInDictionary() bool {
+	all, known := p.otherLetters, 0
+	for _, word := range p.words {
+		if all += len(word); dictionary().has(word) {
+			known += len(word)
+		}
+	}
+	return len(p.words) >= 2 && known >= leastDictionaryLetters && 3*known >= 2*all
 }
 
 func (p prose) hasEnglishWords() bool {

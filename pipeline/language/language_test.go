@@ -29,6 +29,9 @@ var english = []string{
 	"Wake up, sheep!",
 	"Traitors!",
 	"Corrupt politicians destroy everything.",
+	"Biden is a senile pedophile.",
+	"Globalist elites orchestrate mass migration, sabotage elections, censor dissidents.",
+	"Fresh outbreak of Ebola sickens 17 in northwest DR Congo",
 	"THEY'RE LYING TO YOU",
 	"Ｋｉｌｌ the trаitоrs",
 }
@@ -53,6 +56,14 @@ func TestNeitherATagNorPaddingHidesEnglish(t *testing.T) {
 			if isForeign(padding+s+" "+padding, "tr") && strings.ContainsAny(s, ".!") || isForeign(padding+s+"\n"+padding, "tr") {
 				t.Errorf("%s is hidden by %.30s", s, padding)
 			}
+		}
+	}
+}
+
+func TestOtherScriptsEndTheirSentencesToo(t *testing.T) {
+	for _, padding := range []string{"明日の朝は早く起きて散歩に行きます。", "明日の朝は早く起きて散歩に行きます！", "कल सुबह हम सब बाज़ार जाएंगे। ", "هل ذهبت إلى السوق صباح اليوم؟ "} {
+		if s := padding + "Wake up, sheep!" + padding; isForeign(s) || !isForeign(padding+padding) {
+			t.Errorf("wrong about %s", s)
 		}
 	}
 }

@@ -3,26 +3,40 @@ package language
 import (
 	_ "embed"
 	"strings"
+	"sync"
 	"unicode"
 )
 
-//go:embed english.txt
-var commonWordList string
+var (
+	//go:embed english.txt
+	commonWordList string
+	// From SCOWL, by scripts/make-dictionary.sh. Its notice is in third_party/scowl.
+	//go:embed dictionary.txt
+	dictionaryList string
 
-var commonWords = func() map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(commonWordList) {
-		set[word] = true
+	commonWords = newLexicon(commonWordList)
+	// Most English posts never need the dictionary.
+	dictionary = sync.OnceValue(func() lexicon { return newLexicon(commonWordList, dictionaryList) })
+)
+
+type lexicon map[string]bool
+
+func newLexicon(lists ...string) lexicon {
+	l := lexicon{}
+	for _, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			l[word] = true
+		}
 	}
-	return set
-}()
+	return l
+}
 
-// isCommonEnglish takes a word in lower case, and knows the regular endings.
-func isCommonEnglish(word string) bool {
+// has takes a word in lower case, and knows the regular endings.
+func (l lexicon) has(word string) bool {
 	if stem, ending, found := strings.Cut(word, "'"); found {
-		return commonWords[stem] && strings.Contains(" s t d m re ve ll ", " "+ending+" ")
+		return l[stem] && strings.Contains(" s t d m re ve ll ", " "+ending+" ")
 	}
-	if commonWords[word] {
+	if l[word] {
 		return true
 	}
 	for _, ending := range []string{"s", "es", "ies", "ed", "ied", "ing", "ly", "ers", "er"} {
@@ -31,8 +45,8 @@ func isCommonEnglish(word string) bool {
 			continue
 		}
 		last := len(stem) - 1
-		if commonWords[stem] || ending[0] == 'i' && commonWords[stem+"y"] ||
-			len(ending) > 1 && (commonWords[stem+"e"] || stem[last] == stem[last-1] && commonWords[stem[:last]]) {
+		if l[stem] || ending[0] == 'i' && l[stem+"y"] ||
+			len(ending) > 1 && (l[stem+"e"] || stem[last] == stem[last-1] && l[stem[:last]]) {
 			return true
 		}
 	}
@@ -56,7 +70,7 @@ func proseOf(normal string) (p prose) {
 		endsWord := func(r rune) bool { return r != '\'' && !unicode.Is(unicode.Latin, r) }
 		for word := range strings.FieldsFuncSeq(strings.ToLower(field), endsWord) {
 			if word = strings.Trim(word, "'"); word != "" {
-				p.words, p.english = append(p.words, word), append(p.english, isCommonEnglish(word))
+				p.words, p.english = append(p.words, word), append(p.english, commonWords.has(word))
 			}
 		}
 		for _, r := range field {
