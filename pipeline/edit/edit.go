@@ -21,7 +21,7 @@ const (
 type Insertion struct{ Words, Sentence text.Range }
 
 // Insertions lists the phrases in order. Replaced words and whole new sentences
-// are none, and changes of letter case and punctuation are ignored.
+// are none, and changes of letter case, punctuation and "a" to "an" are ignored.
 func Insertions(previous, current *text.Text) []Insertion {
 	before, after := newVersion(previous), newVersion(current)
 	// Sentences first, so that a large change does not hide a small one elsewhere.
@@ -47,40 +47,51 @@ func Insertions(previous, current *text.Text) []Insertion {
 		for words.Start > earliest && after.words[words.Start-1] == after.words[words.End-1] {
 			words = text.Range{Start: words.Start - 1, End: words.End - 1}
 		}
-		if words.End <= sentence.End && words != sentence && isShortPhrase(current, words) {
-			found = append(found, Insertion{words, sentence})
+		phrase := text.Range{Start: after.places[words.Start], End: after.places[words.End-1] + 1}
+		if words.End <= sentence.End && words != sentence && words.Len() <= MaxWords && current.NormalRange(phrase).Len() <= MaxBytes {
+			found = append(found, Insertion{phrase, after.sentences[s]})
 		}
 	}
 	return found
 }
 
-// isAnchored is false between two lone matching words, which any rewrite has by chance.
+// isAnchored is false between two lone matching words with others replaced
+// beyond them, which any rewrite has by chance.
 func isAnchored(changes []lcs.Diff, i int) bool {
-	return i == 0 || i == len(changes)-1 || changes[i].Start-changes[i-1].End > 1 || changes[i+1].Start-changes[i].End > 1
+	if i == 0 || i == len(changes)-1 {
+		return true
+	}
+	before, d, after := changes[i-1], changes[i], changes[i+1]
+	return d.Start-before.End > 1 || after.Start-d.End > 1 || before.Start == before.End && after.Start == after.End
 }
 
-func isShortPhrase(t *text.Text, words text.Range) bool {
-	bytes := t.NormalRange(words)
-	return words.Len() <= MaxWords && bytes.Len() <= MaxBytes &&
-		strings.ContainsFunc(t.Normal[bytes.Start:bytes.End], func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-}
-
-// version is a text as the diff sees it.
+// version is a text as the diff sees it: only the words with a letter or a digit.
 type version struct {
 	words, sentenceKeys []string
-	// starts has the first word of each sentence, and then the number of words.
+	// starts has the first of words in each sentence, and then their number.
 	starts []int
+	// places and sentences index the words of the whole text.
+	places    []int
+	sentences []text.Range
 }
 
 func newVersion(t *text.Text) version {
-	v := version{words: make([]string, len(t.Words)), starts: []int{0}}
-	for i, word := range t.Words {
-		bare := text.TrimPunctuation(t.Normal, word.Normal)
-		v.words[i] = strings.ToLower(t.Normal[bare.Start:bare.End])
-	}
-	for _, sentence := range t.Sentences() {
-		v.sentenceKeys = append(v.sentenceKeys, strings.Join(v.words[sentence.Start:sentence.End], " "))
-		v.starts = append(v.starts, sentence.End)
+	v := version{starts: []int{0}, sentences: t.Sentences()}
+	isSign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for _, sentence := range v.sentences {
+		first := len(v.words)
+		for place := sentence.Start; place < sentence.End; place++ {
+			bytes := t.Words[place].Normal
+			word := strings.ToLower(strings.TrimFunc(t.Normal[bytes.Start:bytes.End], isSign))
+			if word == "an" {
+				word = "a"
+			}
+			if word != "" {
+				v.words, v.places = append(v.words, word), append(v.places, place)
+			}
+		}
+		v.sentenceKeys = append(v.sentenceKeys, strings.Join(v.words[first:], " "))
+		v.starts = append(v.starts, len(v.words))
 	}
 	return v
 }

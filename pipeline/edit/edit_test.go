@@ -28,6 +28,11 @@ func TestInsertions(t *testing.T) {
 		{"Wash the brush.", "Wash the handle and the brush.", "the handle and"},
 		{"Rinse it. Dry.", "Rinse it. After it, dry.", "After it,"},
 		{"Rinse well. Store upright.", "Soak well. Store it upright.", "it"},
+		{"Ask about it.", "Ask Dr. Lee about it.", "Dr. Lee"},
+		{"Add milk.", "Add 2 oz. of milk.", "2 oz. of"},
+		{"Use a brush.", "Use an old brush.", "old"},
+		{"Rinse - then dry.", "Rinse the brush, then dry.", "the brush,"},
+		{"Stir, pour, serve.", "Stir it, pour it, serve it.", "it,/it,/it."},
 		{"Rinse and let dry.", "Rinse and let dry.", ""},
 		{"Rinse and let dry.", "RINSE, and let\u200b dry!", ""},
 		{"Rinse the brush well.", "Rinse well.", ""},
@@ -75,7 +80,7 @@ func FuzzInsertions(f *testing.F) {
 		after, end := text.Normalize(current), 0
 		for _, found := range edit.Insertions(text.Normalize(previous), after) {
 			w, s := found.Words, found.Sentence
-			if w.Len() < 1 || w.Len() > edit.MaxWords || w.Start < max(end, s.Start) || w.End > s.End || s.End > len(after.Words) {
+			if w.Len() < 1 || after.NormalRange(w).Len() > edit.MaxBytes || w.Start < max(end, s.Start) || w.End > s.End || s.End > len(after.Words) {
 				t.Fatalf("got %+v after word %d", found, end)
 			}
 			end = w.End
