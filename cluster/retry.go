@@ -59,7 +59,7 @@ func Retry(ctx context.Context, log *zap.Logger, action string, attempt func() e
 		switch {
 		case err == nil:
 			if attempts > 1 {
-				log.Info("Kafka request succeeded after retries", zap.String("action", action), zap.Int("attempts", attempts))
+				log.Info("a request succeeded after retries", zap.String("action", action), zap.Int("attempts", attempts))
 			}
 			return nil
 		case IsPermanent(err):
@@ -67,7 +67,7 @@ func Retry(ctx context.Context, log *zap.Logger, action string, attempt func() e
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case time.Since(loggedAt) >= reminderInterval:
-			log.Warn("Kafka request failed; retrying", zap.String("action", action), zap.Int("attempts", attempts), zap.Error(err))
+			log.Warn("a request failed; retrying", zap.String("action", action), zap.Int("attempts", attempts), zap.Error(err))
 			loggedAt = time.Now()
 		}
 

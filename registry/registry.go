@@ -65,7 +65,7 @@ func (r *Registry) ToJSON(ctx context.Context, id extract.SchemaID, payload []by
 	if rest, err := schema.Decode(payload, &decoded); err != nil || len(rest) > 0 {
 		return nil, fmt.Errorf("the record is not Avro of schema %s", id)
 	}
-	converted, err := schema.EncodeJSON(decoded)
+	converted, err := toJSON(schema, decoded)
 	if err != nil {
 		return nil, fmt.Errorf("the record is Avro of schema %s, but has no form in JSON", id)
 	}
@@ -121,11 +121,10 @@ func (r *Registry) parse(ctx context.Context, registered sr.Schema, types *avro.
 	return types.Parse(registered.Schema)
 }
 
-// fetch retries until the registry gives an answer that waiting would not change.
-func (r *Registry) fetch(ctx context.Context, request func() (sr.Schema, error)) (schema sr.Schema, err error) {
-	var refusal *sr.ResponseError
-	err = cluster.Retry(ctx, r.log, "asking the schema registry", func() (err error) {
-		schema, err = request()
+// ask retries until the registry gives an answer that waiting would not change.
+func (r *Registry) ask(ctx context.Context, request func() error) (refusal *sr.ResponseError, err error) {
+	err = cluster.Retry(ctx, r.log, "asking the schema registry", func() error {
+		err := request()
 		answer, answered := errors.AsType[*sr.ResponseError](err)
 		switch {
 		case !answered:
@@ -136,14 +135,37 @@ func (r *Registry) fetch(ctx context.Context, request func() (sr.Schema, error))
 		refusal = answer
 		return nil
 	})
+	return refusal, err
+}
+
+var errNotRegistered = errors.New("the schema registry does not have it")
+
+// fetch tells a schema that is missing from a registry that cannot be used.
+func (r *Registry) fetch(ctx context.Context, request func() (sr.Schema, error)) (schema sr.Schema, err error) {
+	refusal, err := r.ask(ctx, func() (err error) {
+		schema, err = request()
+		return err
+	})
+	switch {
+	case refusal == nil:
+	// The registry's own codes, such as 40403, have five digits.
+	case refusal.ErrorCode/100 == http.StatusNotFound, refusal.ErrorCode/100 == http.StatusUnprocessableEntity:
+		return schema, errNotRegistered
+	// A bare one comes of a wrong URL, or of a junk id that no route takes. A request with no id tells which.
+	case refusal.StatusCode == http.StatusNotFound, refusal.StatusCode == http.StatusBadRequest:
+		refusal, err = r.ask(ctx, func() error {
+			_, err := r.client.SupportedTypes(ctx)
+			return err
+		})
+		if refusal == nil && err == nil {
+			return schema, errNotRegistered
+		}
+	}
 	switch {
 	case err != nil:
 		return schema, fmt.Errorf("%w: %w", extract.ErrUnavailable, err)
 	case refusal == nil:
 		return schema, nil
-	// A bare 404 comes from a wrong URL; the registry's own have codes from 40401 up.
-	case refusal.ErrorCode/100 == http.StatusNotFound, refusal.ErrorCode/100 == http.StatusUnprocessableEntity:
-		return schema, errors.New("the schema registry does not have it")
 	}
 	return schema, fmt.Errorf("%w: %s gave status %d; check schema_registry and its credentials", extract.ErrUnavailable, refusal.URL, refusal.StatusCode)
 }

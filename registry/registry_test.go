@@ -26,17 +26,21 @@ const (
 	avroPost = "\x00\x02\x0acafé"
 )
 
+type object = map[string]any
+
 // answers are in the form of the registry's REST API, which leaves out schemaType for Avro.
-var answers = map[string]map[string]any{
-	"/schemas/ids/7": {"schema": postSchema},
-	"/schemas/guids/00112233-4455-6677-8899-aabbccddeeff": {"schema": postSchema},
-	"/subjects/post/versions/2":                           {"subject": "post", "version": 2, "id": 7, "schema": postSchema},
-	"/schemas/ids/8": {
+var answers = map[string]any{
+	"/schemas/types": []string{"JSON", "PROTOBUF", "AVRO"},
+	"/schemas/ids/6": object{"schema": strings.Replace(postSchema, "string", "bytes", 1)},
+	"/schemas/ids/7": object{"schema": postSchema},
+	"/schemas/guids/00112233-4455-6677-8899-aabbccddeeff": object{"schema": postSchema},
+	"/subjects/post/versions/2":                           object{"subject": "post", "version": 2, "id": 7, "schema": postSchema},
+	"/schemas/ids/8": object{
 		"schema":     `{"type": "record", "name": "Change", "fields": [{"name": "before", "type": ["null", "Post"]}, {"name": "after", "type": ["null", "Post"]}]}`,
 		"references": []map[string]any{{"name": "Post", "subject": "post", "version": 2}},
 	},
-	"/schemas/ids/9":  {"schema": `syntax = "proto3";`, "schemaType": "PROTOBUF"},
-	"/schemas/ids/10": {"schema": `{"type": "record", "name": "Many", "fields": [{"name": "items", "type": {"type": "array", "items": "null"}}]}`},
+	"/schemas/ids/9":  object{"schema": `syntax = "proto3";`, "schemaType": "PROTOBUF"},
+	"/schemas/ids/10": object{"schema": `{"type": "record", "name": "Many", "fields": [{"name": "items", "type": {"type": "array", "items": "null"}}]}`},
 }
 
 type server struct {
@@ -58,6 +62,8 @@ func newServer(t *testing.T) *server {
 			answer = map[string]any{"error_code": status, "message": http.StatusText(status)}
 		case user != "reader" || password != "hunter2":
 			status, answer = 401, map[string]any{"error_code": 401, "message": "Unauthorized"}
+		case r.URL.Path == "/schemas/ids/4294967295": // no Java int, so no route takes it
+			status, answer = 404, object{"error_code": 404, "message": "HTTP 404 Not Found"}
 		case answer == nil:
 			status, answer = 404, map[string]any{"error_code": 40403, "message": "Schema not found"}
 		default:
@@ -95,6 +101,7 @@ func TestEachFramingIsReadAndEachSchemaFetchedOnce(t *testing.T) {
 	for range 2 {
 		for name, r := range map[string]record.Record{
 			"id":             framed(7, avroPost),
+			"text as bytes":  framed(6, avroPost),
 			"GUID":           {Value: []byte("\x01" + guid + avroPost)},
 			"GUID in header": inHeader("\x01" + guid),
 			"id in header":   inHeader("\x00\x00\x00\x00\x07"),
@@ -109,7 +116,7 @@ func TestEachFramingIsReadAndEachSchemaFetchedOnce(t *testing.T) {
 	if post, err := e.Extract(t.Context(), record.Record{Key: framed(7, "\x54\x00").Value}); err != nil || post.ID != "42" || post.Kind != extract.Deleted {
 		t.Errorf("an Avro key: got %+v (%v)", post, err)
 	}
-	if requests := s.requests.Load(); requests != 4 {
+	if requests := s.requests.Load(); requests != 5 {
 		t.Errorf("%d requests were made", requests)
 	}
 }
@@ -117,11 +124,12 @@ func TestEachFramingIsReadAndEachSchemaFetchedOnce(t *testing.T) {
 func TestABadRecordIsItsOwnFault(t *testing.T) {
 	e := newServer(t).extractor(t, "hunter2", kafkatest.NewLog(t))
 	for want, r := range map[string]record.Record{
-		"schema 50: the schema registry does not have it": framed(50, avroPost),
-		"is for PROTOBUF, and only Avro and JSON":         framed(9, avroPost),
-		"not Avro of schema 7":                            framed(7, avroPost[:5]),
-		"not Avro of schema 8":                            framed(8, "\x00\x00 and more"),
-		"not Avro of schema 10":                           framed(10, "\xfe\xff\xff\xff\xff\x7f\x00"), // 2^41 items of no bytes
+		"schema 50: the schema registry does not have it":  framed(50, avroPost),
+		"4294967295: the schema registry does not have it": {Value: []byte("\x00\xff\xff\xff\xffjunk")},
+		"is for PROTOBUF, and only Avro and JSON":          framed(9, avroPost),
+		"not Avro of schema 7":                             framed(7, avroPost[:5]),
+		"not Avro of schema 8":                             framed(8, "\x00\x00 and more"),
+		"not Avro of schema 10":                            framed(10, "\xfe\xff\xff\xff\xff\x7f\x00"), // 2^41 items of no bytes
 	} {
 		_, err := e.Extract(t.Context(), r)
 		kafkatest.WantError(t, err, want)
