@@ -53,20 +53,28 @@ func findWith(delimiter rune, start []byte, columns Columns) header {
 	h := header{delimiter: delimiter}
 	reader := h.newReader(bytes.NewReader(start))
 	reader.LazyQuotes = true
+	// Rows above the header are titles if they are narrower than it, or an empty row sets them apart.
+	widestAbove, lastLine := 0, 0
 	for range headerSearchRows {
 		cells, err := reader.Read()
 		if err != nil {
 			break
 		}
+		line, _ := reader.FieldPos(0)
+		width := len(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return strings.TrimSpace(cell) == "" }))
+		if width == 0 || line > lastLine+1 {
+			widestAbove = 0
+		}
 		h.cells, h.names = cells, make([]string, len(cells))
 		for i, cell := range cells {
 			h.names[i] = columns.spell(cell)
 		}
-		if slices.ContainsFunc(h.names, func(name string) bool { return slices.Contains(columns.Required, name) }) {
-			h.line, _ = reader.FieldPos(0)
+		if width > widestAbove && slices.ContainsFunc(h.names, func(name string) bool { return slices.Contains(columns.Required, name) }) {
+			h.line = line
 			h.padded = delimiter != '\t' && len(cells) > 1 && !slices.ContainsFunc(cells[1:], func(c string) bool { return !strings.HasPrefix(c, " ") })
 			return h
 		}
+		widestAbove, lastLine = max(widestAbove, width), bytes.Count(start[:reader.InputOffset()], []byte("\n"))
 	}
 	return header{}
 }

@@ -81,8 +81,12 @@ func Each(r io.Reader, columns Columns, limit int, use func(Row) error) error {
 	}
 }
 
-// readLeniently accepts a quote inside an unquoted cell, which can mean only itself.
+// readLeniently accepts quotes that can mean only themselves: inside an unquoted
+// cell, or anywhere on one line of a kind of file that is often written with no quoting.
 func (h header) readLeniently(raw []byte, fault *csv.ParseError) ([]string, error) {
+	if (h.delimiter == '\t' || h.delimiter == noDelimiter) && fault.StartLine == fault.Line {
+		return strings.Split(strings.Trim(string(raw), "\r\n"), string(h.delimiter)), nil
+	}
 	if errors.Is(fault, csv.ErrBareQuote) {
 		reader := h.newReader(io.MultiReader(bytes.NewReader(raw), strings.NewReader("\nnext row")))
 		reader.LazyQuotes = true
@@ -99,6 +103,8 @@ func (h header) name(cells []string) (map[string]string, error) {
 		switch {
 		case !utf8.ValidString(cell):
 			return nil, errors.New(`the row is not UTF-8: save the file as "CSV UTF-8"`)
+		case h.delimiter == '\t' && strings.Contains(cell, "\n") && strings.Contains(cell, "\t"):
+			return nil, errors.New(`a quoted cell holds a line break and a tab, so a stray quote may have joined rows: write a quote as "" in a quoted cell`)
 		case i >= len(h.names) && !isEmpty(cells[i:]):
 			return nil, fmt.Errorf("the row has %d cells and the header %d: put quotes around a cell that holds %q", len(cells), len(h.names), h.delimiter)
 		case i >= len(h.names):
