@@ -94,6 +94,9 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		`preset is "twitter": it must be among bluesky, `:  {file: "preset: twitter"},
 		`languages is "de": it must be en or any`:          {file: "languages: de"},
 		`setting input_text: "a||b"`:                       {file: "input_text: a||b"},
+		`"input_skip_when": a value that starts with !`:    {file: "input_skip_when: [a, !text ]"},
+		`"group": a value that starts with ! or &`:         {file: "group: &co"},
+		`drain_timeout is "tcp://a"`:                       {environ: []string{"SUASION_DRAIN_TIMEOUT=tcp://a"}},
 		`starts with { needs quotes`:                       {file: "input_id: {a}"},
 		`group takes one value, not a list`:                {file: "group: [a, b]"},
 		`line 2: "group" is set twice`:                     {file: "Group: a\ngroup: b"},
@@ -114,7 +117,7 @@ func TestAnItemOfAYAMLListKeepsItsCommas(t *testing.T) {
 
 func TestNoErrorQuotesAPassword(t *testing.T) {
 	for _, file := range []string{
-		"sasl_password: *hunter2", "sasl_password: [hunter2, b]", "sasl_password: {hunter2}", "sasl_password: \"hunter2", "sasl_password: hunter2",
+		"sasl_password: *hunter2", "sasl_password: !hunter2", "sasl_password: [hunter2, b]", "sasl_password: {hunter2}", "sasl_password: \"hunter2", "sasl_password: hunter2",
 		"sasl_password:hunter2", "schema_registry: https://user:hunter2@registry.example",
 	} {
 		if _, err := (sources{file: file}).load(t); err == nil || strings.Contains(err.Error(), "hunter2") {

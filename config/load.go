@@ -53,7 +53,7 @@ func Load(flags *pflag.FlagSet, defaults Settings, environ []string) (Settings, 
 	}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		if key, ours := strings.CutPrefix(name, envPrefix); ours && !fromKubernetes(key, value) {
+		if key, ours := strings.CutPrefix(name, envPrefix); ours && (all.Lookup(flagName(key)) != nil || !fromKubernetes(key, value)) {
 			if err := apply(all, strings.ToLower(key), value); err != nil {
 				faults = append(faults, fmt.Errorf("%s: %w", name, err))
 			}
@@ -174,6 +174,8 @@ func applyFile(all *pflag.FlagSet, path string) (err error) {
 			var one string
 			var many []string
 			switch {
+			case swallowsText(&node):
+				err = fmt.Errorf("%q: a value that starts with ! or & needs quotes", key)
 			case node.Decode(&one) == nil:
 				err = apply(all, key, one)
 			case node.Decode(&many) == nil:
@@ -186,4 +188,10 @@ func applyFile(all *pflag.FlagSet, path string) (err error) {
 			}
 		}
 	}
+}
+
+// swallowsText reports whether YAML took the start of a value for a tag, or all of it for an anchor.
+func swallowsText(node *yaml.Node) bool {
+	ownTag := strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!")
+	return ownTag || node.Anchor != "" && node.Tag == "!!null" || slices.ContainsFunc(node.Content, swallowsText)
 }

@@ -23,6 +23,7 @@ type fate int
 
 const (
 	isPost fate = iota
+	deletes
 	isSkipped
 	fails
 )
@@ -39,11 +40,12 @@ func checkRecords(ctx context.Context, list *checklist, topic string, records []
 			findings = append(findings, fmt.Sprintf("%d/%d: %s", r.Source.Partition, r.Source.Offset, finding))
 		}
 	}
-	detail := fmt.Sprintf("of the latest %d, %d are posts, %d would be skipped and %d would fail", len(records), counts[isPost], counts[isSkipped], counts[fails])
+	detail := fmt.Sprintf("of the latest %d, %d are posts, %d are deletions, %d would be skipped and %d would fail",
+		len(records), counts[isPost], counts[deletes], counts[isSkipped], counts[fails])
 	switch {
 	case len(records) == 0:
 		detail = "there are none yet"
-	case err == nil && counts[isPost] == 0 && (counts[fails] > 0 || len(records) == recordsToTry):
+	case err == nil && counts[isPost] == 0 && (counts[fails] > 0 || counts[isSkipped] == recordsToTry):
 		err = errors.New(detail)
 	}
 	list.passed("records of "+topic, detail, err)
@@ -70,7 +72,7 @@ func (p preview) describe(ctx context.Context, r record.Record) (fate, string) {
 	case extracted.Kind == extract.NotAPost:
 		return isSkipped, "not a post"
 	case extracted.Kind == extract.Deleted:
-		return isPost, fmt.Sprintf("deletes id %.80q", extracted.ID)
+		return deletes, fmt.Sprintf("deletes id %.80q", extracted.ID)
 	case !p.anyLanguage && post.IsForeign(extracted.Languages):
 		return isSkipped, fmt.Sprintf("id %.80q is in another language", extracted.ID)
 	case extracted.Text == "" && extracted.Clarification != nil:

@@ -71,7 +71,7 @@ func parseIDTemplate(spec string) (t idTemplate, err error) {
 	return t, nil
 }
 
-// read gives "" and the path at fault when a part is missing, null or empty.
+// read gives "" and the path at fault when a part is missing, null, empty, or a whole JSON object in a string.
 func (t idTemplate) read(root *value) (id string, absent path, err error) {
 	id = t.literals[0]
 	for i, p := range t.paths {
@@ -80,7 +80,7 @@ func (t idTemplate) read(root *value) (id string, absent path, err error) {
 		if found.isSet() && (!ok || found.raw[0] == 't' || found.raw[0] == 'f') {
 			return "", nil, fmt.Errorf("%s must be a string or a number", p)
 		}
-		if part == "" {
+		if part == "" || part[0] == '{' && found.open() != nil {
 			return "", p, nil
 		}
 		id += part + t.literals[i+1]

@@ -18,7 +18,8 @@ var Presets = map[string]Shape{
 		Language: "commit.record.langs|payload.record.langs",
 		SkipWhen: []string{
 			"commit.collection|payload.collection!=app.bsky.feed.post",
-			"did|payload.did & !commit|collection|record|text|payload.collection|payload.record", // identity and account events
+			"did & kind=identity|account|sync",
+			"payload.did & payload.$type|payload.identity|payload.account|payload.sync & !payload.collection|payload.record",
 		},
 		DeletedWhen: []string{"commit.operation|payload.operation=delete"},
 		EditedWhen:  []string{"commit.operation|payload.operation=update"},
@@ -30,9 +31,14 @@ var Presets = map[string]Shape{
 			"payload.reblog.spoiler_text|payload.spoiler_text|reblog.spoiler_text|spoiler_text if present",
 			"payload.reblog.content|payload.content|reblog.content|content as html",
 		},
-		ID:          "payload.id|id|payload",
-		Language:    "payload.reblog.language|payload.language|reblog.language|language",
-		SkipWhen:    []string{"event!=update|status.update|delete & payload|stream", "event=filters_changed"},
+		ID:       "payload.id|id|payload",
+		Language: "payload.reblog.language|payload.language|reblog.language|language",
+		SkipWhen: []string{
+			"stream & event!=update|status.update|delete",
+			"event=notification|notifications_merged|conversation|filters_changed|encrypted_message",
+			"event=announcement|announcement.reaction|announcement.delete",
+			"type & account & !content", // a bare notification
+		},
 		DeletedWhen: []string{"event=delete"},
 		EditedWhen:  []string{"event=status.update", "payload.edited_at|edited_at"},
 	},
@@ -41,7 +47,7 @@ var Presets = map[string]Shape{
 	"reddit": {
 		Text: []string{
 			"data.title|title as escaped if present",
-			"data.selftext|data.body|selftext|body as escaped if present",
+			"data.selftext|data.body|selftext|body as escaped",
 		},
 		ID:          "data.name|name",
 		SkipWhen:    []string{"kind=t2|t4|t5|t6|more"},
@@ -50,9 +56,16 @@ var Presets = map[string]Shape{
 	},
 
 	"x": {
-		Text:        []string{"data.note_tweet.text|data.text"},
-		ID:          "data.id|data.delete.tweet.id",
-		Language:    "data.lang",
+		Text:     []string{"data.note_tweet.text|data.text"},
+		ID:       "data.id|data.delete.tweet.id",
+		Language: "data.lang",
+		SkipWhen: []string{
+			"data.liked_tweet_id|data.delete.favorite",
+			// The other compliance events.
+			"data.withheld.tweet|data.drop|data.undrop|data.tweet_edit|data.scrub_geo",
+			"data.user_delete|data.user_undelete|data.user_protect|data.user_unprotect|data.user_suspend|data.user_unsuspend",
+			"data.user_withheld|data.user_profile_modification",
+		},
 		DeletedWhen: []string{"data.delete.tweet.id"},
 	},
 }

@@ -50,6 +50,7 @@ var samples = map[string]map[string]string{
 		streamed("status.update", `{"id": "11", "content": "<p>Hello</p>"}`):                                                                                        `edited 11 "Hello" rebuilt`,
 		streamed("delete", "109876543210987654321"):                                                                                                                 `deleted 109876543210987654321`,
 		streamed("notification", `{"id": "5", "type": "favourite"}`):                                                                                                `not a post`,
+		`{"id": "5", "type": "follow", "account": {"id": "7"}}`:                                                                                                     `not a post`,
 		`{"stream": ["user"], "event": "filters_changed"}`:                                                                                                          `not a post`,
 	},
 	"reddit": {
@@ -64,6 +65,9 @@ var samples = map[string]map[string]string{
 	"x": {
 		`{"data": {"id": "1890000000000000001", "text": "Short", "lang": "en"}}`:                 `new 1890000000000000001 "Short" [en]`,
 		`{"data": {"id": 1890000000000000001, "text": "Cut…", "note_tweet": {"text": "Whole"}}}`: `new 1890000000000000001 "Whole"`,
+		`{"data": {"id": "l1", "liked_tweet_id": "189"}}`:                                        `not a post`,
+		`{"data": {"user_protect": {"user": {"id": "7"}}}}`:                                      `not a post`,
+		`{"data": {"id": "189", "text": "Hi", "withheld": {"country_codes": ["DE"]}}}`:           `new 189 "Hi"`,
 		`{"data": {"delete": {"tweet": {"id": "189", "author_id": "7"}}}}`:                       `deleted 189`,
 	},
 	extract.Plain: {
@@ -89,6 +93,19 @@ func TestAPostUnderTheWrongPresetFailsAndNamesItsFields(t *testing.T) {
 					t.Errorf("preset %q on %s: %s", name, value, got)
 				}
 			}
+		}
+	}
+}
+
+func TestANearMissFails(t *testing.T) {
+	for _, c := range [][2]string{
+		{"bluesky", `{"did": "did:plc:abc", "post": {"text": "Hi"}}`},
+		{"mastodon", `{"event": "post.created", "payload": {"id": "1", "text": "Hi"}}`},
+		{"mastodon", streamed("update", `{"content": "<p>No id</p>"}`)},
+		{"reddit", `{"name": "t3_a", "title": "Hi", "text": "Under another name"}`},
+	} {
+		if got := summary(read(t, roomy(extract.Presets[c[0]]), fromKafka(c[1]))); !strings.Contains(got, "its fields are [") {
+			t.Errorf("%s: %s", c, got)
 		}
 	}
 }
