@@ -34,6 +34,14 @@ def train(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoin
     """Goes on from the checkpoint, if there is one, to the weights that an unbroken run would reach."""
     network, accelerator = member.network, machine.accelerator
     network.to(accelerator.device).train()
+    with network.frozen_in_bfloat16() if machine.bfloat16 else nullcontext():
+        _take_steps(member, steps, seed, checkpoint, machine)
+    accelerator.free_memory()
+    network.cpu().eval()
+
+
+def _take_steps(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine) -> None:
+    network, accelerator = member.network, machine.accelerator
     encoder = [parameter for parameter in network.encoder.parameters() if parameter.requires_grad]
     heads = [parameter for head in network.heads.values() for parameter in head.parameters()]
     optimizer = torch.optim.AdamW([{"params": encoder}, {"params": heads}], weight_decay=0.01, fused=True)
@@ -70,8 +78,6 @@ def train(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoin
         if due and accelerator.is_main_process:
             checkpoint.save(number, network, optimizer, average)
             saved_at = time.monotonic()
-    accelerator.free_memory()
-    network.cpu().eval()
 
 
 def _backward(member: Parts, shared: nn.Module, step: Step, machine: Machine) -> float:

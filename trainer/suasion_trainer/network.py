@@ -1,7 +1,8 @@
 """An encoder with a head for each task."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
@@ -40,6 +41,19 @@ class Network(nn.Module):
     def load_tuned(self, values: Mapping[str, Tensor]) -> None:
         for name, parameter in self.tuned().items():
             parameter.copy_(values[name])
+
+    @contextmanager
+    def frozen_in_bfloat16(self) -> Iterator[None]:
+        """Casts frozen weights once, which autocast would do at every step, and then puts the exact ones back."""
+        layers = [layer for layer in self.encoder.modules() if isinstance(layer, nn.Linear)]
+        exact = [(layer.weight, layer.weight.data) for layer in layers if not layer.weight.requires_grad]
+        for weight, value in exact:
+            weight.data = value.bfloat16()
+        try:
+            yield
+        finally:
+            for weight, value in exact:
+                weight.data = value
 
     def forward(self, batch: Batch, *, bfloat16: bool = False) -> dict[str, Tensor]:
         """Gives each head's logits."""

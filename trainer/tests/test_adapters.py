@@ -22,7 +22,7 @@ def two_stage(encoder):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, encoders, data):
     folder = tmp_path_factory.mktemp("lora")
-    toy.train(folder, data, two_stage(encoders["bert"]), f"--save-adapters={folder}/adapters")
+    toy.train(folder, data, two_stage(encoders["bert"]), f"--save-adapters={folder}/adapters", "--bfloat16")
     return folder
 
 
