@@ -21,6 +21,8 @@ type page struct {
 	next int64
 	// logEnd is where the committed log ended, or zero if the answer did not say.
 	logEnd int64
+	// inTransaction says that the log goes on past logEnd, in an open transaction.
+	inTransaction bool
 }
 
 // before leaves out whatever lies at or past end.
@@ -35,7 +37,7 @@ func (p page) before(end int64) page {
 // decodePage keeps the committed records at or past position. Brokers send whole
 // batches, aborted ones included, and leave the sorting out to the client.
 func decodePage(p partition, position int64, answer *fetch.ResponsePartition, appendTimes map[int64]time.Time) (page, error) {
-	result := page{next: position, logEnd: answer.LastStableOffset}
+	result := page{next: position, logEnd: answer.LastStableOffset, inTransaction: answer.HighWatermark > answer.LastStableOffset}
 	stream, ok := answer.RecordSet.Records.(*protocol.RecordStream)
 	if !ok {
 		return result, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/suasion/suasion/record"
 )
@@ -21,11 +22,12 @@ type ledger struct {
 	mu       sync.Mutex
 	trackers map[partition]*tracker
 	// logEnds has an entry for every assigned partition.
-	logEnds map[partition]int64
+	logEnds      map[partition]int64
+	waitingSince map[partition]time.Time
 }
 
 func newLedger(assigned map[partition]int64) *ledger {
-	l := &ledger{trackers: map[partition]*tracker{}, logEnds: map[partition]int64{}}
+	l := &ledger{trackers: map[partition]*tracker{}, logEnds: map[partition]int64{}, waitingSince: map[partition]time.Time{}}
 	for p := range assigned {
 		l.logEnds[p] = 0
 	}
@@ -78,12 +80,24 @@ func (l *ledger) noteLogEnd(p partition, end int64) {
 	l.logEnds[p] = end
 }
 
+// noteWaiting gives how long the partition has been unreadable.
+func (l *ledger) noteWaiting(p partition, waiting bool) time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !waiting {
+		delete(l.waitingSince, p)
+		return 0
+	}
+	l.waitingSince[p] = cmp.Or(l.waitingSince[p], time.Now())
+	return time.Since(l.waitingSince[p])
+}
+
 func (l *ledger) status() []PartitionStatus {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	all := make([]PartitionStatus, 0, len(l.logEnds))
 	for p, end := range l.logEnds {
-		status := PartitionStatus{Topic: p.topic, Partition: p.id}
+		status := PartitionStatus{Topic: p.topic, Partition: p.id, WaitingSince: l.waitingSince[p]}
 		if t := l.trackers[p]; t != nil {
 			status.LagRecords, status.Oldest = max(end, t.next)-t.committable(), t.oldest()
 		}

@@ -18,7 +18,9 @@ import (
 const (
 	// idleFetchInterval paces a broker that answers "nothing" without waiting.
 	idleFetchInterval = 50 * time.Millisecond
-	endless           = math.MaxInt64
+	// transactionPatience is the time between warnings of a transaction that stays open.
+	transactionPatience = 10 * time.Second
+	endless             = math.MaxInt64
 )
 
 // partitionReader delivers one partition in order. It fetches again only when
@@ -34,26 +36,29 @@ type partitionReader struct {
 	offsets *ledger
 	status  *Status
 	log     *zap.Logger
+	// warnedAt is the time of the last warning of an open transaction.
+	warnedAt time.Time
 }
 
 // run returns nil at the end, ctx's error, or one that retrying cannot mend.
 func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) error {
-	action := "fetching " + r.partition.String()
 	if r.position < 0 {
-		err := cluster.Retry(ctx, r.log, action, func() (err error) {
+		err := r.retry(ctx, func() (err error) {
 			r.position, err = listOffset(ctx, r.cluster, r.partition, kafka.FirstOffset)
 			return err
 		})
 		if err != nil {
 			return err
 		}
+		// A new group and one whose offsets have expired look alike.
+		r.log.Info("the group has no offset here; starting at the earliest", r.place()...)
 	}
 	r.offsets.seek(r.partition, r.position)
 
 	for r.position < r.end {
 		started := time.Now()
 		var fetched page
-		err := cluster.Retry(ctx, r.log, action, func() (err error) {
+		err := r.retry(ctx, func() (err error) {
 			fetched, err = fetchPage(ctx, r.cluster, r.partition, r.position)
 			if errors.Is(err, kafka.OffsetOutOfRange) {
 				fetched.next, err = r.findPosition(ctx)
@@ -68,6 +73,7 @@ func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) err
 		if fetched.logEnd > 0 {
 			r.offsets.noteLogEnd(r.partition, fetched.logEnd)
 		}
+		r.noteTransaction(fetched.inTransaction && fetched.next == r.position)
 		if fetched.next == r.position {
 			sleep(ctx, idleFetchInterval-time.Since(started))
 		}
@@ -76,6 +82,28 @@ func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) err
 		}
 	}
 	return nil
+}
+
+func (r *partitionReader) retry(ctx context.Context, attempt func() error) error {
+	return cluster.Retry(ctx, r.log, "fetching "+r.partition.String(), func() error {
+		err := attempt()
+		if err != nil {
+			r.offsets.noteWaiting(r.partition, true)
+		}
+		return err
+	})
+}
+
+// noteTransaction keeps a producer's hanging transaction from looking like an idle topic.
+func (r *partitionReader) noteTransaction(heldUp bool) {
+	if waited := r.offsets.noteWaiting(r.partition, heldUp); min(waited, time.Since(r.warnedAt)) >= transactionPatience {
+		r.log.Warn("a transaction is open; the records from its start on cannot be read yet", append(r.place(), zap.Duration("waited", waited))...)
+		r.warnedAt = time.Now()
+	}
+}
+
+func (r *partitionReader) place() []zap.Field {
+	return []zap.Field{zap.String("topic", r.partition.topic), zap.Int("partition", r.partition.id), zap.Int64("offset", r.position)}
 }
 
 func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- record.Record) error {
@@ -101,7 +129,7 @@ func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- 
 
 // findPosition says where to go on when the position is outside the log.
 func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
-	log := r.log.With(zap.String("topic", r.partition.topic), zap.Int("partition", r.partition.id), zap.Int64("offset", r.position))
+	log := r.log.With(r.place()...)
 	earliest, err := listOffset(ctx, r.cluster, r.partition, kafka.FirstOffset)
 	if err != nil {
 		return 0, err

@@ -28,6 +28,9 @@ type PartitionStatus struct {
 	// Oldest is the timestamp of the oldest record fetched and not yet
 	// acknowledged, or zero when there is none.
 	Oldest time.Time
+	// WaitingSince is when fetches began to fail or to stop at an open
+	// transaction, or zero while the partition can be read.
+	WaitingSince time.Time
 }
 
 // Joined reports whether the consumer holds an assignment, even an empty one.

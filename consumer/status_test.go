@@ -69,7 +69,7 @@ func TestLagFollowsTheLogWhileTheHandlerIsBlockedAndThenFallsToZero(t *testing.T
 	}
 }
 
-func TestMarkersAndOpenTransactionsLeaveNoLag(t *testing.T) {
+func TestMarkersLeaveNoLagAndAnOpenTransactionIsAWait(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, topic)
 	transact(t, k, kgo.TryCommit, "a")
@@ -79,7 +79,10 @@ func TestMarkersAndOpenTransactionsLeaveNoLag(t *testing.T) {
 
 	startReading(t, k, cfg).expect("a")
 
-	awaitStatus(t, status, consumer.PartitionStatus{Topic: topic})
+	kafkatest.Eventually(t, func() (any, bool) {
+		got := status.Partitions()
+		return got, len(got) == 1 && got[0].LagRecords == 0 && !got[0].WaitingSince.IsZero()
+	})
 }
 
 func TestLostOffsetsAreCountedOnceAcrossRebalances(t *testing.T) {

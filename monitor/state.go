@@ -60,6 +60,7 @@ func (read stateCollector) Collect(out chan<- prometheus.Metric) {
 		labels := prometheus.Labels{"topic": p.Topic, "partition": strconv.Itoa(p.Partition)}
 		send(gauge, "suasion_lag_records", "Offsets between the first unfinished record and the end of the partition.", float64(p.LagRecords), labels)
 		send(gauge, "suasion_lag_seconds", "Age of the oldest unfinished record.", secondsSince(p.Oldest), labels)
+		send(gauge, "suasion_input_wait_seconds", "How long fetches have failed, or stopped at an open transaction.", secondsSince(p.WaitingSince), labels)
 	}
 	for task, model := range s.Models {
 		send(gauge, "suasion_model_info", "The model that serves each task.", 1, prometheus.Labels{"task": task, "model": model})

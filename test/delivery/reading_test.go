@@ -56,6 +56,10 @@ func TestOnlyCommittedTransactionsAreScored(t *testing.T) {
 	service := site.Run()
 	service.Await("a commit up to the open transaction", func() bool { return site.Committed(site.Group).Sum() == settled })
 	wantKeys(t, site, site.Output("techniques"), "committed-1", "committed-2", "plain")
+	service.Await("a warning", func() bool { return strings.Contains(service.Log(), "a transaction is open") })
+	if service.Metric("suasion_input_wait_seconds") == 0 {
+		t.Error("the metrics show no wait")
+	}
 
 	// The log now ends in a marker, which the group must commit past.
 	endOpen(kgo.TryAbort)
