@@ -14,6 +14,9 @@ import (
 // MaxFillers bounds the work that one clarification can ask for.
 const MaxFillers = 64
 
+// clarificationContextBytes, on each side of the blank, is more than a window of 512 tokens shows.
+const clarificationContextBytes = 4096
+
 // Clarification is a sentence with a blank, its context, and fillers to grade.
 type Clarification struct {
 	Title    string   `json:"title,omitempty"`
@@ -78,6 +81,8 @@ func (c *Clarification) fillings() ([]ensemble.Filling, error) {
 	heading := text.Normalize(c.Title + "\n" + c.Section)
 	// The sentence has a line to itself, which shows the model where it starts and ends.
 	left, right := c.Before+"\n"+halves[0], halves[1]+"\n"+c.After
+	// Each filler has a copy. A character that is cut in two is dropped as invalid.
+	left, right = left[max(0, len(left)-clarificationContextBytes):], right[:min(len(right), clarificationContextBytes)]
 
 	fillings := make([]ensemble.Filling, len(c.Fillers))
 	for i, sent := range c.Fillers {
