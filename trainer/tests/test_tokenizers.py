@@ -87,6 +87,5 @@ def test_pairs(tmp_path, reference):
 
 def test_special_tokens_in_a_text_stay_text(tmp_path, reference):
     (row,) = encode_texts(tmp_path, reference, ["a [SEP] b </s> c <s> [CLS]"])
-    first, *inner, last = row["input_ids"]
-    assert [first, last] == reference("")["input_ids"]
-    assert not {first, last} & set(inner)
+    frame = reference("")["input_ids"]
+    assert [token for token in row["input_ids"] if token in frame] == frame
