@@ -81,6 +81,7 @@ def encoders(tmp_path_factory):
         ("xlm-roberta", sentencepiece(), {"type_vocab_size": 1}),
         ("big_bird", wordpiece(), {"bos_token_id": 2, "eos_token_id": 3, "sep_token_id": 3}),
         ("longformer", byte_level_bpe(), {"type_vocab_size": 1, "attention_window": [8, 16]}),
+        ("mpnet", byte_level_bpe(), {}),
         ("deberta", byte_level_bpe(), {**RELATIVE, "max_relative_positions": 12}),
         ("deberta-v2", sentencepiece(), {**RELATIVE, **AS_DEBERTA_V3}),
         ("t5", sentencepiece(), {"d_kv": 12, "d_ff": 96, "num_decoder_layers": 2, **T5_BUCKETS}),

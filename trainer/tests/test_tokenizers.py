@@ -20,6 +20,7 @@ HUB_TOKENIZERS = [
     "google-bert/bert-base-cased",
     "FacebookAI/roberta-base",
     "FacebookAI/xlm-roberta-base",
+    "sentence-transformers/all-mpnet-base-v2",
     "google-t5/t5-small",
 ]
 

@@ -6,6 +6,7 @@ from ..errors import TrainerError
 from .base import Family
 from .bert import Bert, BigBird, Longformer, Roberta
 from .deberta import Deberta, DebertaV2
+from .mpnet import MPNet
 from .t5 import T5
 
 _FAMILIES: dict[str, Family] = {
@@ -15,6 +16,7 @@ _FAMILIES: dict[str, Family] = {
     "deberta-v2": DebertaV2(),
     "electra": Bert(),
     "longformer": Longformer(),
+    "mpnet": MPNet(),
     "roberta": Roberta(),
     "t5": T5(),
     "xlm-roberta": Roberta(),

@@ -56,15 +56,24 @@ def add_and_normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str, ski
 
 def finish_layer(g: Graph, config: PreTrainedConfig, layer: str, attended: str, x: str) -> str:
     """All of a BERT layer that follows its attention."""
+    return feed_forward(g, config, layer, _close_block(g, config, f"{layer}.attention.output", attended, x))
 
-    def close_block(block: str, inner: str, skip: str) -> str:
-        product, bias = g.product(inner, f"{block}.dense"), g.parameter(f"{block}.dense.bias")
-        return add_and_normalise(g, config, f"{block}.LayerNorm", product, skip, bias)
 
-    x = close_block(f"{layer}.attention.output", attended, x)
+def feed_forward(g: Graph, config: PreTrainedConfig, layer: str, x: str) -> str:
     widen, activation = f"{layer}.intermediate.dense", _ACTIVATIONS[config.hidden_act]
     wide = g.op(activation, g.product(x, widen), g.parameter(f"{widen}.bias"), domain=MICROSOFT)
-    return close_block(f"{layer}.output", wide, x)
+    return _close_block(g, config, f"{layer}.output", wide, x)
+
+
+def _close_block(g: Graph, config: PreTrainedConfig, block: str, inner: str, skip: str) -> str:
+    product, bias = g.product(inner, f"{block}.dense"), g.parameter(f"{block}.dense.bias")
+    return add_and_normalise(g, config, f"{block}.LayerNorm", product, skip, bias)
+
+
+def by_bucket(g: Graph, parameter: str, buckets: Tensor) -> str:
+    """Gives each head's addition to its attention scores, from a table with a row for each bucket of distances."""
+    scores = g.op("Transpose", g.op("Gather", g.parameter(parameter), by_distance(g, buckets)), perm=[2, 0, 1])
+    return g.op("Unsqueeze", scores, g.axes(0))
 
 
 def by_distance(g: Graph, table: Tensor) -> str:

@@ -22,11 +22,14 @@ class Bert(Family):
     def added_to_scores(self, g: Graph, config: PreTrainedConfig, layer: int) -> str:
         return ""
 
+    def positions(self, g: Graph, config: PreTrainedConfig, tables: str) -> str:
+        first = g.constant([self.first_position(config)], np.int64)
+        end = g.op("Add", first, g.op("Shape", g.input("input_ids"), start=1))
+        return g.op("Slice", g.parameter(f"{tables}.position_embeddings.weight", compact=True), first, end)
+
     def emit(self, g: Graph, config: PreTrainedConfig, prefix: str) -> str:
         ids, tables = g.input("input_ids"), f"{prefix}.embeddings"
-        first = g.constant([self.first_position(config)], np.int64)
-        end = g.op("Add", first, g.op("Shape", ids, start=1))
-        positions = g.op("Slice", g.parameter(f"{tables}.position_embeddings.weight", compact=True), first, end)
+        positions = self.positions(g, config, tables)
         segments = g.op("Gather", g.parameter(f"{tables}.token_type_embeddings.weight"), g.input("token_type_ids"))
         words = g.look_up(f"{tables}.word_embeddings.weight", ids)
         x = add_and_normalise(g, config, f"{tables}.LayerNorm", words, g.op("Add", segments, positions))

@@ -8,7 +8,7 @@ from transformers.models.t5.modeling_t5 import T5Attention
 
 from ..graph import Graph
 from ..rows import Batch
-from .base import Family, attend, by_distance, require
+from .base import Family, attend, by_bucket, require
 
 
 class T5(Family):
@@ -62,6 +62,4 @@ class T5(Family):
         buckets = T5Attention._relative_position_bucket(
             -torch.arange(-reach, reach + 1), num_buckets=config.relative_attention_num_buckets, max_distance=reach
         )
-        by_bucket = g.parameter(f"{prefix}.encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight")
-        scores = g.op("Transpose", g.op("Gather", by_bucket, by_distance(g, buckets)), perm=[2, 0, 1])
-        return g.op("Unsqueeze", scores, g.axes(0))
+        return by_bucket(g, f"{prefix}.encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight", buckets)

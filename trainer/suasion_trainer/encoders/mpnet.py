@@ -1,0 +1,33 @@
+"""MPNet: RoBERTa's layers, with one table of relative positions added to all their attention scores."""
+
+import torch
+from transformers import PreTrainedConfig
+from transformers.models.mpnet.modeling_mpnet import MPNetEncoder
+
+from ..graph import Graph
+from .base import add_and_normalise, attend, by_bucket, feed_forward
+from .bert import Roberta
+
+_REACH = 128  # MPNet's own, which its configuration does not state
+
+
+class MPNet(Roberta):
+    def emit(self, g: Graph, config: PreTrainedConfig, prefix: str) -> str:
+        g.input("token_type_ids")  # unused, but the service feeds every graph alike
+        tables = f"{prefix}.embeddings"
+        words = g.look_up(f"{tables}.word_embeddings.weight", g.input("input_ids"))
+        x = add_and_normalise(g, config, f"{tables}.LayerNorm", words, self.positions(g, config, tables))
+        buckets = MPNetEncoder.relative_position_bucket(-torch.arange(-_REACH, _REACH + 1))  # type: ignore[no-untyped-call]
+        added = by_bucket(g, f"{prefix}.encoder.relative_attention_bias.weight", buckets)
+
+        for index in range(config.num_hidden_layers):
+            layer = f"{prefix}.encoder.layer.{index}"
+            *qkv, out = (f"{layer}.attention.attn.{name}" for name in "qkvo")
+            bias = g.op("Concat", *(g.parameter(f"{name}.bias") for name in qkv), axis=0)
+            attended = attend(
+                g, [g.product(x, name) for name in qkv], config.num_attention_heads, bias=bias, added=added
+            )
+            norm = f"{layer}.attention.LayerNorm"
+            x = add_and_normalise(g, config, norm, g.product(attended, out), x, g.parameter(f"{out}.bias"))
+            x = feed_forward(g, config, layer, x)
+        return x
