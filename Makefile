@@ -10,7 +10,7 @@ TRAINER := .venv/.installed
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build demo trainer test test-go test-trainer test-hub fuzz lint prerequisites clean
+.PHONY: build demo trainer models-full test test-go test-trainer test-hub fuzz lint prerequisites clean
 .DELETE_ON_ERROR:
 
 build: $(TOKENIZERS) $(ONNXRUNTIME) | prerequisites
@@ -20,6 +20,13 @@ demo: build
 	@bin/suasion demo
 
 trainer: build $(TRAINER)
+
+# In this order, since spans are built beside the techniques. Discourse has no full model.
+models-full: trainer
+	for task in techniques spans plausibility; do \
+		.venv/bin/suasion-train trainer/recipes/full-$$task.yaml --from-adapters models/adapters/$$task --out models/full/$$task || exit; \
+	done
+	cp -R models/starter/shared models/starter/discourse models/full/
 
 test: test-go test-trainer
 

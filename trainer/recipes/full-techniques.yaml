@@ -1,4 +1,5 @@
-# LeCun's five members (SemEval-2021 Task 6), at base size with LoRA. The settings are ours.
+# LeCun's five members (SemEval-2021 Task 6), at base size with LoRA, and the starter. The settings are ours.
+# Each of the three kinds of encoder has a third of the weight.
 name: full
 group_words: 48
 tasks:
@@ -28,7 +29,7 @@ tasks:
 members:
   - encoder: FacebookAI/roberta-base
     lora: 4
-    stages: &on_augmented
+    stages:
       - data:
           - &memes_augmented {file: memes.train.jsonl, augment: {copies: 10}, share: 0.5}
           - &news_augmented {file: ptc.train.jsonl, augment: {copies: 1}, share: 0.06}
@@ -61,19 +62,39 @@ members:
     lora: 4
     continues: 3
     stages: *on_memes
-  - encoder: google-bert/bert-base-uncased
+  - encoder: sentence-transformers/all-mpnet-base-v2
     lora: 3
-    stages: *on_augmented
+    weight: 4
+    stages:
+      - data:
+          - {file: ptc.train.jsonl, share: 0.42}
+          - {file: memes.train.jsonl, share: 1.5}
+          - {file: plain.train.jsonl, share: 0.15}
+        epochs: 2
+        learning_rate: 1.0e-3
+        head_rate_factor: 3
+        batch_tokens: 768
+      - data:
+          - {file: memes.train.jsonl}
+          - {file: ptc.train.jsonl, share: 0.015}
+          - {file: plain.train.jsonl, share: 0.05}
+        epochs: 3
+        learning_rate: 5.0e-4
+        head_rate_factor: 3
+        batch_tokens: 512
+  - encoder: models/starter/techniques
+    weight: 4
 validation: memes.validation.jsonl
 share_files: true
 terms: >-
   For research and evaluation only. The makers of its training data do not grant commercial use.
-  It departs from the paper in two ways, because those models could not be had when it was trained:
-  its fifth member is BERT and not DeBERTa, and its augmentation has no back-translation.
+  It departs from the paper: DeBERTa and translators could not be had when it was trained, so its fifth member is
+  MPNet, trained on news and then memes, and its augmentation has no back-translation. The starter is a sixth member.
+  That make-up was chosen on the validation examples, so the figures below are somewhat optimistic.
 credits:
   - "Memes: SemEval-2021 Task 6, by Dimitrov, Bin Ali, Shaar, Alam, Silvestri, Firooz, Nakov and Da San Martino."
   - "News: the PTC corpus of SemEval-2020 Task 11, by Da San Martino, Yu, Barrón-Cedeño, Petrov and Nakov."
   - "How-to sentences, presumed free of techniques: CLAIRE, by Roth, Anthonio and Sauer, from wikiHow (CC BY-NC-SA 3.0)."
   - "Encoder: RoBERTa, by Liu and others at Facebook AI (MIT)."
-  - "Encoder: BERT, by Devlin and others at Google (Apache 2.0)."
+  - "Encoder: all-mpnet-base-v2, by the Sentence Transformers project (Apache 2.0), from MPNet by Song and others."
   - "Synonyms: WordNet 3.0, by Princeton University."
