@@ -19,7 +19,11 @@ func (t *Trial) Calibrate(name string) ([]Report, error) {
 		if !slices.ContainsFunc(t.cases, func(c trialCase) bool { return len(goldLabels(c.Example, tk.Name)) > 0 }) {
 			return nil, fmt.Errorf("no example has a %s label, so there is nothing to fit a threshold to", tk.Name)
 		}
-		refit := slices.DeleteFunc(tk.WithNeeds(), func(needed *task.Task) bool { return !slices.Contains(tasks, needed) })
+		// A needed task may have been calibrated on these examples in an earlier run.
+		earlier := t.calibratedHere(tk)
+		refit := slices.DeleteFunc(tk.WithNeeds(), func(needed *task.Task) bool {
+			return !slices.Contains(tasks, needed) && !slices.Contains(earlier, needed)
+		})
 		report := t.report(tk, refit)
 		b := t.pipeline.Bundle(tk)
 		if qualities[b] == nil {

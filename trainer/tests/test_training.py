@@ -208,8 +208,10 @@ def test_every_shipped_recipe_is_valid():
     assert all("research" in recipe.terms and recipe.credits for recipe in recipes)
 
 
-def test_the_starters_fit_their_allowance():
-    assert sum(file.stat().st_size for file in (toy.ROOT / "models/starter").rglob("*") if file.is_file()) <= 45e6
+@pytest.mark.parametrize(("folder", "allowance"), [("starter", 45e6), ("adapters", 12e6)])
+def test_the_shipped_weights_fit_their_allowance(folder, allowance):
+    sizes = [file.stat().st_size for file in (toy.ROOT / "models" / folder).rglob("*") if file.is_file()]
+    assert 0 < sum(sizes) <= allowance
 
 
 @pytest.mark.hub
