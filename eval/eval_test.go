@@ -37,7 +37,16 @@ func readExamples(t *testing.T, models string, lines ...string) ([]*example.Exam
 
 func newTrial(t *testing.T, models string, lines ...string) *eval.Trial {
 	t.Helper()
+	return trialOf(t, models, nil, lines...)
+}
+
+// trialOf takes the tasks that the examples are labelled for, unless some are given.
+func trialOf(t *testing.T, models string, only []*task.Task, lines ...string) *eval.Trial {
+	t.Helper()
 	examples, tasks, err := readExamples(t, models, lines...)
+	if only != nil {
+		tasks = only
+	}
 	if err == nil {
 		err = onnx.Load(modeltest.Runtime())
 	}
@@ -135,5 +144,19 @@ func TestExamplesThatWereCalibratedOnAreScoredOutOfSample(t *testing.T) {
 		if !report.CrossFitted || report.Metrics["accuracy"] != 0 || report.Model != evaluated.Model {
 			t.Errorf("got %+v", report)
 		}
+	}
+}
+
+func TestSpansCalibratedAloneAreScoredOutOfTheTechniquesSampleToo(t *testing.T) {
+	dir := filepath.Join(modeltest.CopyStarter(t), "techniques")
+	// The second half, which has no span, asks for a much higher threshold for techniques than the first.
+	const text = `{"text": "These corrupt clowns are destroying our country.", `
+	spans := text + `"spans": [{"label": "Loaded Language", "start": 25, "end": 35}, {"label": "Flag-waving", "start": 36, "end": 47}]}`
+	lines := []string{spans, text + `"labels": ["Name calling/Labeling"], "spans": []}`}
+
+	together := must(newTrial(t, dir, lines...).Calibrate("mine.jsonl"))[1]
+	alone := must(trialOf(t, dir, []*task.Task{task.Spans}, lines...).Calibrate("mine.jsonl"))[0]
+	if alone.Metrics["f1"] != together.Metrics["f1"] {
+		t.Errorf("alone: %+v; together: %+v", alone, together)
 	}
 }
