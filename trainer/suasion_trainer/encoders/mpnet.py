@@ -17,7 +17,7 @@ class MPNet(Roberta):
         tables = f"{prefix}.embeddings"
         words = g.look_up(f"{tables}.word_embeddings.weight", g.input("input_ids"))
         x = add_and_normalise(g, config, f"{tables}.LayerNorm", words, self.positions(g, config, tables))
-        buckets = MPNetEncoder.relative_position_bucket(-torch.arange(-_REACH, _REACH + 1))  # type: ignore[no-untyped-call]
+        buckets = MPNetEncoder.relative_position_bucket(-torch.arange(-_REACH, _REACH + 1))
         added = by_bucket(g, f"{prefix}.encoder.relative_attention_bias.weight", buckets)
 
         for index in range(config.num_hidden_layers):
