@@ -21,6 +21,8 @@ const (
 	// transactionPatience is the time between warnings of a transaction that stays open.
 	transactionPatience = 10 * time.Second
 	endless             = math.MaxInt64
+
+	openTransactionWarning = "a transaction is open; the records from its start on cannot be read yet"
 )
 
 // partitionReader delivers one partition in order. It fetches again only when
@@ -97,7 +99,7 @@ func (r *partitionReader) retry(ctx context.Context, attempt func() error) error
 // noteTransaction keeps a producer's hanging transaction from looking like an idle topic.
 func (r *partitionReader) noteTransaction(heldUp bool) {
 	if waited := r.offsets.noteWaiting(r.partition, heldUp); min(waited, time.Since(r.warnedAt)) >= transactionPatience {
-		r.log.Warn("a transaction is open; the records from its start on cannot be read yet", append(r.place(), zap.Duration("waited", waited))...)
+		r.log.Warn(openTransactionWarning, append(r.place(), zap.Duration("waited", waited))...)
 		r.warnedAt = time.Now()
 	}
 }

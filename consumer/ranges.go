@@ -58,7 +58,7 @@ func readable(ctx context.Context, c *cluster.Cluster, p partition, log *zap.Log
 		return Range{}, err
 	}
 	if end < written {
-		log.Warn("a transaction is open; the records from its start on cannot be read yet",
+		log.Warn(openTransactionWarning,
 			zap.String("topic", p.topic), zap.Int("partition", p.id), zap.Int64("offset", end), zap.Int64("log_end", written))
 	}
 	return Range{Topic: p.topic, Partition: p.id, Start: earliest, Next: earliest, End: max(earliest, end)}, nil

@@ -49,6 +49,13 @@ def attend(g: Graph, qkv: list[str], heads: int, *, bias: str = "", added: str =
     return g.op("MultiHeadAttention", *qkv, bias, mask, added, domain=MICROSOFT, num_heads=heads, **attributes)
 
 
+def self_attend(g: Graph, config: PreTrainedConfig, x: str, projections: list[str], added: str) -> str:
+    """Attention of x to itself, through the named query, key and value layers."""
+    qkv = [g.product(x, projection) for projection in projections]
+    bias = g.op("Concat", *(g.parameter(f"{projection}.bias") for projection in projections), axis=0)
+    return attend(g, qkv, config.num_attention_heads, bias=bias, added=added)
+
+
 def add_and_normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str, skip: str, *bias: str) -> str:
     weights = g.parameter(f"{norm}.weight"), g.parameter(f"{norm}.bias")
     return g.op("SkipLayerNormalization", x, skip, *weights, *bias, domain=MICROSOFT, epsilon=config.layer_norm_eps)

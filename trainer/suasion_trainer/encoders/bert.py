@@ -6,7 +6,7 @@ from transformers import PreTrainedConfig
 
 from ..errors import TrainerError
 from ..graph import Graph
-from .base import Family, add_and_normalise, attend, by_distance, finish_layer, require, require_gelu
+from .base import Family, add_and_normalise, by_distance, finish_layer, require, require_gelu, self_attend
 
 
 class Bert(Family):
@@ -39,13 +39,7 @@ class Bert(Family):
         for index in range(config.num_hidden_layers):
             layer = f"{prefix}.encoder.layer.{index}"
             projections = [f"{layer}.attention.self.{name}" for name in ("query", "key", "value")]
-            attended = attend(
-                g,
-                [g.product(x, projection) for projection in projections],
-                config.num_attention_heads,
-                bias=g.op("Concat", *(g.parameter(f"{projection}.bias") for projection in projections), axis=0),
-                added=self.added_to_scores(g, config, index),
-            )
+            attended = self_attend(g, config, x, projections, self.added_to_scores(g, config, index))
             x = finish_layer(g, config, layer, attended, x)
         return x
 

@@ -5,7 +5,7 @@ from transformers import PreTrainedConfig
 from transformers.models.mpnet.modeling_mpnet import MPNetEncoder
 
 from ..graph import Graph
-from .base import add_and_normalise, attend, by_bucket, feed_forward
+from .base import add_and_normalise, by_bucket, feed_forward, self_attend
 from .bert import Roberta
 
 _REACH = 128  # MPNet's own, which its configuration does not state
@@ -23,10 +23,7 @@ class MPNet(Roberta):
         for index in range(config.num_hidden_layers):
             layer = f"{prefix}.encoder.layer.{index}"
             *qkv, out = (f"{layer}.attention.attn.{name}" for name in "qkvo")
-            bias = g.op("Concat", *(g.parameter(f"{name}.bias") for name in qkv), axis=0)
-            attended = attend(
-                g, [g.product(x, name) for name in qkv], config.num_attention_heads, bias=bias, added=added
-            )
+            attended = self_attend(g, config, x, qkv, added)
             norm = f"{layer}.attention.LayerNorm"
             x = add_and_normalise(g, config, norm, g.product(attended, out), x, g.parameter(f"{out}.bias"))
             x = feed_forward(g, config, layer, x)
