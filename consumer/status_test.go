@@ -81,7 +81,7 @@ func TestMarkersLeaveNoLagAndAnOpenTransactionIsAWait(t *testing.T) {
 
 	kafkatest.Eventually(t, func() (any, bool) {
 		got := status.Partitions()
-		return got, len(got) == 1 && got[0].LagRecords == 0 && !got[0].WaitingSince.IsZero()
+		return got, len(got) == 1 && !got[0].WaitingSince.IsZero() && got[0] == consumer.PartitionStatus{Topic: topic, WaitingSince: got[0].WaitingSince}
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/suasion/suasion/pipeline/edit"
 	"github.com/suasion/suasion/pipeline/text"
@@ -80,7 +81,13 @@ func FuzzInsertions(f *testing.F) {
 		after, end := text.Normalize(current), 0
 		for _, found := range edit.Insertions(text.Normalize(previous), after) {
 			w, s := found.Words, found.Sentence
-			if w.Len() < 1 || after.NormalRange(w).Len() > edit.MaxBytes || w.Start < max(end, s.Start) || w.End > s.End || s.End > len(after.Words) {
+			lettered := 0
+			for _, word := range after.Words[w.Start:w.End] {
+				if strings.ContainsFunc(after.Normal[word.Normal.Start:word.Normal.End], func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+					lettered++
+				}
+			}
+			if lettered < 1 || lettered > edit.MaxWords || after.NormalRange(w).Len() > edit.MaxBytes || w.Start < max(end, s.Start) || w.End > s.End || s.End > len(after.Words) {
 				t.Fatalf("got %+v after word %d", found, end)
 			}
 			end = w.End

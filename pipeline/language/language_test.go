@@ -29,7 +29,7 @@ var english = []string{
 	"Wake up, sheep!",
 	"Traitors!",
 	"Corrupt politicians destroy everything.",
-	"Biden is a senile pedophile.",
+	"Santa is a senile pedophile.",
 	"Globalist elites orchestrate mass migration, sabotage elections, censor dissidents.",
 	"Fresh outbreak of Ebola sickens 17 in northwest DR Congo",
 	"THEY'RE LYING TO YOU",
