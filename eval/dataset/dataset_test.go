@@ -50,11 +50,12 @@ func TestPTCSpansAreCutAtLinesAndMergedClassesAreUnknown(t *testing.T) {
 	absent := []string{"Glittering generalities (Virtue)", "Obfuscation, Intentional vagueness, Confusion", "Smears"}
 	const label = "Name calling/Labeling"
 	expect(t, "ptc", map[string]string{
-		"dev-articles/article7.txt": "Café fools\n\nall agree\n",
+		"dev-articles/article7.txt": "Café fools\n\nall agree\nIt rained.",
 		"dev-task-flc-tc.labels":    "7\tName_Calling,Labeling\t5\t15\n7\tBandwagon,Reductio_ad_hitlerum\t12\t21\n",
-	}, dataset.Splits{"ptc.dev": {
+	}, dataset.Splits{"news.dev": {{ID: "7:4", Text: "It rained.", Labels: []string{}, Spans: []example.Span{}}}, "ptc.dev": {
 		{ID: "7:1", Text: "Café fools", Labels: []string{label}, Spans: []example.Span{{Label: label, Start: 5, End: 10}}, Unknown: absent},
 		{ID: "7:3", Text: "all agree", Labels: []string{label}, Spans: []example.Span{{Label: label, End: 3}}, Unknown: append(absent, "Bandwagon", "Reductio ad hitlerum")},
+		{ID: "7:4", Text: "It rained.", Labels: []string{}, Spans: []example.Span{}, Unknown: absent},
 	}})
 }
 

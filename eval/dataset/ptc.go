@@ -38,7 +38,9 @@ var ptcTechniques = map[string][]string{
 
 var notInPTC = []string{"Glittering generalities (Virtue)", "Obfuscation, Intentional vagueness, Confusion", "Smears"}
 
-// readPTC reads the news articles of SemEval-2020 Task 11, one example a line of text.
+// readPTC reads the news articles of SemEval-2020 Task 11, one example a line of
+// text. It also gives the lines with no span as "news", presumed free even of the
+// techniques that PTC does not mark, or a model sees smears in any report of politics.
 func readPTC(dir fs.FS) (Splits, error) {
 	splits := Splits{}
 	locate := func(split string) string { return split + "-task-flc-tc.labels" }
@@ -57,7 +59,14 @@ func readPTC(dir fs.FS) (Splits, error) {
 				return err
 			}
 			id := strings.TrimSuffix(strings.TrimPrefix(path.Base(article), "article"), ".txt")
-			splits["ptc."+split] = append(splits["ptc."+split], ptcSentences(id, content, spans[id])...)
+			for _, e := range ptcSentences(id, content, spans[id]) {
+				splits["ptc."+split] = append(splits["ptc."+split], e)
+				if len(e.Spans) == 0 && len(e.Unknown) == len(notInPTC) {
+					plain := *e
+					plain.Unknown = nil
+					splits["news."+split] = append(splits["news."+split], &plain)
+				}
+			}
 		}
 		return nil
 	})
