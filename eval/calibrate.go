@@ -70,7 +70,7 @@ func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 
 // fitThreshold picks one threshold for all labels: small sets cannot support
 // more. Each candidate is judged with its neighbours, to prefer a broad peak to
-// a lucky spike.
+// a lucky spike, and the fewer the examples, the farther that reaches.
 func fitThreshold(tk *task.Task, head *bundle.Head, cases []trialCase) {
 	const steps = 50
 	judge := judges[tk.Name]
@@ -80,8 +80,16 @@ func fitThreshold(tk *task.Task, head *bundle.Head, cases []trialCase) {
 		curve[step] = judge.measure(answer(tk, cases), head.Labels)[judge.fitTo]
 	}
 	best, highest := steps/2, 0.0
+	reach := 0.5 * math.Cbrt(100/float64(max(1, len(cases))))
 	for step := 1; step < steps; step++ {
-		smoothed := curve[step-1] + 2*curve[step] + curve[step+1]
+		var sum, weights float64
+		for other := 1; other < steps; other++ {
+			// A bell curve over logits, in which the steps near the ends are the wider ones.
+			distance := math.Log(float64(other*(steps-step))/float64(step*(steps-other))) / reach
+			weight := math.Exp(-distance*distance/2) / float64(other*(steps-other))
+			sum, weights = sum+weight*curve[other], weights+weight
+		}
+		smoothed := math.Round(1e6*sum/weights) / 1e6
 		// Of equally good thresholds, the one nearest to a half has the widest margin.
 		if smoothed > highest || smoothed == highest && step <= steps/2 {
 			best, highest = step, smoothed
