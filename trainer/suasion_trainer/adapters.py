@@ -7,12 +7,13 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
-from .bundle import CARD, MANIFEST, Parts
+from .bundle import CARD, MANIFEST, Parts, carry_calibration
 from .errors import TrainerError
 from .recipe import Recipe
 
 # Not named as a manifest, or the folder would pass for a bundle.
 _CALIBRATION = "calibration.json"
+_ANY = {"precision": None}
 
 
 def check_adaptable(recipe: Recipe) -> None:
@@ -37,7 +38,7 @@ def save_adapters(folder: Path, members: Sequence[Parts], bundle: Path) -> None:
 
 
 def load_adapters(folder: Path, recipe: Recipe, members: Sequence[Parts]) -> None:
-    if json.loads((folder / _CALIBRATION).read_bytes())["recipe"] != recipe.stored():
+    if json.loads((folder / _CALIBRATION).read_bytes())["recipe"] | _ANY != recipe.stored() | _ANY:
         raise TrainerError(f"the adapters in {folder} were trained by another recipe")
     for number, member in enumerate(members, start=1):
         if member.spec.lora:
@@ -49,11 +50,10 @@ def restore_calibration(folder: Path, bundle: Path) -> None:
     trained, rebuilt = (json.loads(path.read_bytes()) for path in (folder / _CALIBRATION, bundle / MANIFEST))
     for before, now in zip(trained["members"], rebuilt["members"], strict=True):
         # This file is named by its content. The graph's own bytes can differ with the processor that merged it.
-        if before["embeddings"] != now["embeddings"]:
+        alike = (before["precision"] == "float32") == (now["precision"] == "float32")
+        if alike and before["embeddings"] != now["embeddings"]:
             raise TrainerError(f"{now['encoder']} is not the model that the adapters in {folder} were trained on")
-    restored = rebuilt | {"tasks": trained["tasks"], "quality": trained["quality"]}
-    (bundle / MANIFEST).write_text(json.dumps(restored, indent=2), encoding="utf-8")
-    shutil.copyfile(folder / CARD, bundle / CARD)
+    carry_calibration(folder / _CALIBRATION, bundle)
 
 
 def _path(folder: Path, number: int) -> Path:

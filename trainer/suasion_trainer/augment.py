@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -29,9 +30,11 @@ class _Word:
 
 def augment(examples: Sequence[Example], spec: Augment, seed: int, device: torch.device) -> list[Example]:
     """Gives the copies without the originals. Each is changed by one of the methods, in turn."""
-    if any("clarification" in example for example in examples):
-        raise TrainerError("clarifications cannot be augmented: any change could alter a filler's grade")
     rng = random.Random(seed)
+    if "refill" in spec.methods:
+        return _refilled([e["clarification"] for e in examples if "clarification" in e], spec.copies, rng)
+    if any("clarification" in example for example in examples):
+        raise TrainerError("clarifications cannot be augmented but by refill: any change could alter a filler's grade")
     copies, to_translate = [], []
     for index, example in enumerate(examples):
         for copy in range(spec.copies):
@@ -48,6 +51,18 @@ def augment(examples: Sequence[Example], spec: Augment, seed: int, device: torch
         texts = back_translate([example["text"] for example in to_translate], spec.translators, device)
         copies += [_reworded(e, text) for e, text in zip(to_translate, texts, strict=True) if text.strip()]
     return copies
+
+
+def _refilled(clarifications: Sequence[Example], copies: int, rng: random.Random) -> list[Example]:
+    """Gives each sentence, ungraded, the fillers of others of its pattern."""
+    fillers: defaultdict[str, list[str]] = defaultdict(list)
+    for each in clarifications:
+        fillers[each.get("pattern", "")] += each["fillers"]
+    return [
+        {"clarification": each | {"fillers": rng.sample(fillers[each.get("pattern", "")], len(each["fillers"]))}}
+        for each in clarifications
+        for _ in range(copies)
+    ]
 
 
 def _reworded(example: Example, text: str) -> Example:

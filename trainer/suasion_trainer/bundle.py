@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,6 +57,10 @@ class StoredBundle:
             raise TrainerError(f"{self.folder} has no member {number}")
         return members[number - 1]
 
+    def recipe(self) -> Recipe:
+        """The recipe that it was made by."""
+        return Recipe.model_validate(self._manifest["recipe"] | {"terms": self.terms, "credits": self.credits})
+
     def has_head(self, name: str, task: Task) -> bool:
         if name not in self._manifest["tasks"]:
             return False
@@ -105,7 +110,7 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
         "normalizer": _NORMALIZER,
         "name": recipe.name,
         "group_words": recipe.group_words,
-        "terms": " ".join(dict.fromkeys([recipe.terms, *(member.terms for member in members)])).strip(),
+        "terms": _join_terms([recipe.terms, *(member.terms for member in members)]),
         "credits": list(dict.fromkeys([*recipe.credits, *(line for member in members for line in member.credits)])),
         "tasks": {name: head.manifest() for name, head in members[0].network.heads.items()},
         "members": entries,
@@ -113,6 +118,23 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
         "recipe": recipe.stored(),
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+
+
+def _join_terms(terms: Sequence[str]) -> str:
+    sentences = (sentence for text in terms for sentence in re.split(r"(?<=\.) ", text))
+    return " ".join(dict.fromkeys(sentences)).strip()
+
+
+def carry_calibration(manifest: Path, bundle: Path) -> None:
+    """Gives a new export the thresholds and figures of that manifest, and the card that lies beside it."""
+    before, now = (json.loads(path.read_bytes()) for path in (manifest, bundle / MANIFEST))
+    now |= {key: before[key] for key in ("tasks", "quality") if key in before}
+    (bundle / MANIFEST).write_text(json.dumps(now, indent=2), encoding="utf-8")
+    card = manifest.with_name(CARD)
+    if card.exists():
+        measured, exported = (each["members"][0]["precision"] for each in (before, now))
+        note = "" if measured == exported else f"\nThis copy is {exported}. The figures are of the {measured} one.\n"
+        (bundle / CARD).write_text(card.read_text(encoding="utf-8") + note, encoding="utf-8")
 
 
 def _sha256(content: bytes) -> str:

@@ -6,22 +6,25 @@ import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
 import torch
 import transformers
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
+from .bundle import StoredBundle
 from .errors import TrainerError
 from .job import Job
 from .loop import Machine
-from .recipe import read_recipe
+from .recipe import Precision, read_recipe
 from .service import Service
 
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="suasion-train", description="Train a recipe and write its bundle.")
     add = parser.add_argument
-    add("recipe", type=Path, help="YAML recipe")
+    add("recipe", type=Path, help="YAML recipe; or a bundle, to export it anew")
+    add("--precision", choices=get_args(Precision), help="instead of the recipe's; float16 is for serving on a GPU")
     add("--data", type=Path, default=Path("data"), help="folder of the example files (default: data)")
     add("--work", type=Path, help="folder for checkpoints (default: runs/RECIPE)")
     add("--out", type=Path, help="folder for the bundle (default: WORK/bundle)")
@@ -50,13 +53,16 @@ def main(argv: Sequence[str] | None = None) -> None:
         exchange = DistributedDataParallelKwargs(find_unused_parameters=True)
         accelerator = Accelerator(cpu=args.device == "cpu", kwargs_handlers=[exchange])
         machine = Machine(accelerator, args.bfloat16, args.checkpoint_seconds)
-        recipe, out = read_recipe(args.recipe), args.out or work / "bundle"
-        job = Job(recipe, args.data, out, work, Service.find(args.suasion), machine)
-        if args.from_adapters:
+        recipe = StoredBundle(args.recipe).recipe() if args.recipe.is_dir() else read_recipe(args.recipe)
+        recipe = recipe.model_copy(update={"precision": args.precision or recipe.precision})
+        job = Job(recipe, args.data, args.out or work / "bundle", work, Service.find(args.suasion), machine)
+        if args.recipe.is_dir():
+            job.export(args.recipe)
+        elif args.from_adapters:
             job.rebuild(args.from_adapters)
-            return
-        for report in job.train(restart=args.restart, keep_adapters=args.save_adapters):
-            print(json.dumps(report))
+        else:
+            for report in job.train(restart=args.restart, keep_adapters=args.save_adapters):
+                print(json.dumps(report))
     except (TrainerError, OSError) as error:
         sys.exit(f"suasion-train: {error}")
     except KeyboardInterrupt:

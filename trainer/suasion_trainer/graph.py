@@ -3,7 +3,10 @@
 Each parameter is stored under its PyTorch name, so a bundle is also the checkpoint.
 """
 
-from collections.abc import Mapping, Sequence
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -16,12 +19,16 @@ from torch import Tensor
 from .recipe import Precision
 
 MICROSOFT = "com.microsoft"
-_OPSET, _IR_VERSION = 18, 9
+# Attention and scales by token need 23. CUDA's kernels lag behind new opsets, and what it lacks runs on the CPU.
+_CPU_OPSET, _CUDA_OPSET, _IR_VERSION = 23, 18, 11
 _PARAMETER, _TRANSPOSED, _SCALE = "parameter/", "/transposed", "/scale"
+_SMOOTHING_KEY = "smoothing"
 
 # Products of 8-bit weights can saturate on x86 processors without VNNI; those of 7-bit weights cannot.
 _WEIGHT_LIMIT = 63
 _INT8_LIMIT = 127
+# An activation's output is hardly ever below zero, so it gets most of a byte's steps for the rest.
+_ACTIVATED_ZERO, _ACTIVATED_LOWEST = 31, 0.17
 
 
 def quantise_rows(matrix: NDArray[Any], limit: int) -> tuple[NDArray[np.int8], NDArray[np.float16]]:
@@ -37,37 +44,53 @@ def quantise_rows(matrix: NDArray[Any], limit: int) -> tuple[NDArray[np.int8], N
 class Graph:
     """A graph under construction. Values are referred to by their names."""
 
-    def __init__(self, parameters: Mapping[str, Tensor], precision: Precision) -> None:
+    def __init__(self, parameters: Mapping[str, Tensor], precision: Precision, smoothing: Mapping[str, Tensor]) -> None:
+        """smoothing has, by layer, what to divide its inputs by before they are rounded to int8."""
+        self._smoothing = {layer: factors.numpy() for layer, factors in smoothing.items()}
+        self.for_cuda = precision == "float16"
         self._parameters = {name: value.detach().float().cpu().numpy() for name, value in parameters.items()}
-        self._int8 = precision == "int8"
-        self._nodes: list[onnx.NodeProto] = []
+        self._precision = precision
+        self._float: type = np.float32
+        self._nodes: dict[bytes, onnx.NodeProto] = {}
         self._initializers: dict[str, TensorProto] = {}
         self._inputs: dict[str, onnx.ValueInfoProto] = {}
         self._outputs: list[onnx.ValueInfoProto] = []
-        self._quantised: dict[str, tuple[str, str]] = {}
         self._embedding_table: list[str] = []
+
+    @contextmanager
+    def in_own_floats(self) -> Iterator[None]:
+        """In a float16 graph, what is added inside is float16. All else is float32."""
+        self._float = np.float16 if self.for_cuda else np.float32
+        yield
+        self._float = np.float32
 
     def input(self, name: str) -> str:
         self._inputs[name] = helper.make_tensor_value_info(name, TensorProto.INT64, ["rows", "width"])
         return name
 
     def output(self, name: str, value: str, shape: Sequence[str | int]) -> None:
-        self._nodes.append(helper.make_node("Identity", [value], [name]))
+        self._nodes[name.encode()] = helper.make_node("Identity", [value], [name])
         self._outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
 
     def op(self, kind: str, *inputs: str, domain: str = "", **attributes: Any) -> str:
-        output = f"{kind}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, inputs, [output], name=output, domain=domain, **attributes))
-        return output
+        """Adds an operator, unless the same one is there already."""
+        node = helper.make_node(kind, inputs, [], domain=domain, **attributes)
+        key = node.SerializeToString()
+        if key not in self._nodes:
+            node.output.append(f"{kind}_{len(self._nodes)}")
+            self._nodes[key] = node
+        return str(self._nodes[key].output[0])
 
-    def constant(self, value: Any, dtype: type = np.float32) -> str:
-        return self._store(f"constant_{len(self._initializers)}", np.array(value, dtype=dtype))
+    def constant(self, value: Any, dtype: type | None = None) -> str:
+        array: NDArray[Any] = np.array(value, dtype=dtype or self._float)
+        digest = hashlib.sha256(numpy_helper.from_array(array).SerializeToString())
+        return self._store(f"constant_{digest.hexdigest()[:12]}", array)
 
     def axes(self, *axes: int) -> str:
         return self.constant(axes, np.int64)
 
     def to_float(self, value: str) -> str:
-        return self.op("Cast", value, to=TensorProto.FLOAT)
+        return self.op("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(self._float)))
 
     def masked_mean(self, hidden: str, mask: str) -> str:
         """The mean, for each row, of the tokens that an input of zeros and ones selects."""
@@ -77,61 +100,66 @@ class Graph:
 
     def parameter(self, name: str, *, compact: bool = False) -> str:
         """A float parameter. In an int8 graph, a compact one is stored as float16."""
-        if compact and self._int8:
+        if compact and self._precision == "int8":
             return self.to_float(self._store(_PARAMETER + name, self._parameters[name].astype(np.float16)))
-        return self._store(_PARAMETER + name, self._parameters[name])
+        return self._store(_PARAMETER + name, self._parameters[name].astype(self._float))
 
     def look_up(self, name: str, ids: str) -> str:
-        """Rows of the embedding table, which `finish` keeps in a file of its own."""
+        """Rows of the embedding table, which `finish` keeps in a file of its own. It is int8 in a float16 graph too."""
         key = _PARAMETER + name
-        if not self._int8:
+        if self._precision == "float32":
             self._embedding_table = [self.parameter(name)]
             return self.op("Gather", key, ids)
         integers, scales = quantise_rows(self._parameters[name], _INT8_LIMIT)
         self._embedding_table = [self._store(key, integers), self._store(key + _SCALE, scales[:, None])]
         return self.op("Mul", *(self.to_float(self.op("Gather", part, ids)) for part in self._embedding_table))
 
-    def linear(self, x: str, layer: str, *, exact: bool = False) -> str:
-        return self.op("Add", self.product(x, layer, exact=exact), self.parameter(f"{layer}.bias"))
+    def linear(self, x: str, layer: str, *, exact: bool = False, activated: bool = False) -> str:
+        return self.op("Add", self.product(x, layer, exact=exact, activated=activated), self.parameter(f"{layer}.bias"))
 
-    def product(self, x: str, layer: str, *, exact: bool = False) -> str:
-        """A linear layer without its bias. An exact one stays float32 in an int8 graph."""
-        if exact or not self._int8:
+    def product(self, x: str, layer: str, *, exact: bool = False, activated: bool = False) -> str:
+        """A linear layer without its bias. An exact one is never int8. activated says that x is from GELU or ReLU."""
+        if exact or self._precision != "int8":
             return self.op("MatMul", x, self.weight(layer, exact=True))
+        if activated:  # its large channels change with the text
+            self._smoothing.pop(layer, None)
+        elif layer in self._smoothing:
+            x = self.op("Mul", x, self.constant(1 / self._smoothing[layer]))
         integers, scales = self._quantise_weight(layer)
-        activations, token_scales = self._quantise_tokens(x)
-        product = self.op(
-            "MatMulIntegerToFloat",
-            activations,
-            integers,
-            self._store("one", np.array(1, np.float32)),
-            scales,
-            "zero_point",
-            domain=MICROSOFT,
-        )
-        return self.op("Mul", product, token_scales)
+        zero = _ACTIVATED_ZERO if activated else _INT8_LIMIT + 1
+        token_scales = self._token_scales(x, activated=activated)
+        zeros = self.op("Expand", self.constant(zero, np.uint8), self.op("Shape", token_scales))
+        width = self._parameters[f"{layer}.weight"].shape[1]
+        tokens = self.op("QuantizeLinear", x, token_scales, zeros, axis=-1, block_size=width)
+        operands = tokens, integers, self.constant(1), scales, self.constant(zero, np.uint8)
+        return self.op("Mul", self.op("MatMulIntegerToFloat", *operands, domain=MICROSOFT), token_scales)
 
     def weight(self, layer: str, *, exact: bool = False) -> str:
-        """A linear layer's matrix as float32, for MatMul."""
-        if exact or not self._int8:
-            return self._store(f"{_PARAMETER}{layer}.weight{_TRANSPOSED}", self._parameters[f"{layer}.weight"].T)
+        """A linear layer's matrix as floats, for MatMul."""
+        if exact or self._precision != "int8":
+            floats: NDArray[Any] = self._parameters[f"{layer}.weight"].T.astype(self._float)
+            return self._store(f"{_PARAMETER}{layer}.weight{_TRANSPOSED}", floats)
         integers, scales = self._quantise_weight(layer)
-        return self.op("Mul", self.to_float(integers), scales)
+        matrix = self.op("Mul", self.to_float(integers), scales)
+        if layer in self._smoothing:
+            return self.op("Div", matrix, self.constant(self._smoothing[layer][:, None]))
+        return matrix
 
     def _quantise_weight(self, layer: str) -> tuple[str, str]:
         key = f"{_PARAMETER}{layer}.weight{_TRANSPOSED}"
-        integers, scales = quantise_rows(self._parameters[f"{layer}.weight"], _WEIGHT_LIMIT)
+        integers, scales = quantise_rows(
+            self._parameters[f"{layer}.weight"] * self._smoothing.get(layer, 1), _WEIGHT_LIMIT
+        )
         return self._store(key, integers.T), self.to_float(self._store(key + _SCALE, scales))
 
-    def _quantise_tokens(self, x: str) -> tuple[str, str]:
+    def _token_scales(self, x: str, *, activated: bool) -> str:
         """One scale for each token. The usual one for the whole batch would make a score depend on its neighbours."""
-        if x not in self._quantised:
-            largest = self.op("ReduceMax", self.op("Abs", x), self.axes(-1))
-            scales = self.op("Max", self.op("Mul", largest, self.constant(1 / _INT8_LIMIT)), self.constant(1e-12))
-            one = self._store("one", np.array(1, np.float32))
-            zero_point = self._store("zero_point", np.array(128, np.uint8))
-            self._quantised[x] = self.op("QuantizeLinear", self.op("Div", x, scales), one, zero_point), scales
-        return self._quantised[x]
+        if activated:
+            steps, least = 255 - _ACTIVATED_ZERO, _ACTIVATED_LOWEST / _ACTIVATED_ZERO
+        else:
+            x, steps, least = self.op("Abs", x), _INT8_LIMIT, 1e-12
+        scales = self.op("Mul", self.op("ReduceMax", x, self.axes(-1)), self.constant(1 / steps))
+        return self.op("Clip", scales, self.constant(least))
 
     def _store(self, name: str, value: NDArray[Any]) -> str:
         self._initializers[name] = numpy_helper.from_array(value, name)
@@ -143,16 +171,29 @@ class Graph:
         Protocol buffers merge when joined, so the two together are an ordinary ONNX file.
         """
         rest = [tensor for name, tensor in self._initializers.items() if name not in self._embedding_table]
-        graph = helper.make_graph(self._nodes, "suasion", list(self._inputs.values()), self._outputs, rest)
-        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(MICROSOFT, 1)]
+        graph = helper.make_graph(
+            list(self._nodes.values()), "suasion", list(self._inputs.values()), self._outputs, rest
+        )
+        opsets = [
+            helper.make_opsetid("", _CUDA_OPSET if self.for_cuda else _CPU_OPSET),
+            helper.make_opsetid(MICROSOFT, 1),
+        ]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION, producer_name="suasion-train")
+        if self._precision == "int8":
+            used = (
+                layer
+                for layer in self._smoothing
+                if f"{_PARAMETER}{layer}.weight{_TRANSPOSED}{_SCALE}" in self._initializers
+            )
+            smoothing = {layer: self._smoothing[layer].astype(int).tolist() for layer in used}
+            metadata = metadata | {_SMOOTHING_KEY: json.dumps(smoothing, separators=(",", ":"), sort_keys=True)}
         helper.set_model_props(model, metadata)
         table = onnx.GraphProto(initializer=[self._initializers[name] for name in self._embedding_table])
         return model.SerializeToString(), onnx.ModelProto(graph=table).SerializeToString()
 
 
-def read_graph(content: bytes) -> tuple[dict[str, Tensor], dict[str, str]]:
-    """Gives a graph's parameters as float32, and its metadata."""
+def read_graph(content: bytes) -> tuple[dict[str, Tensor], dict[str, Tensor] | None, dict[str, str]]:
+    """Gives a graph's parameters as float32, its smoothing if it is int8, and its metadata."""
     model = onnx.load_model_from_string(content)
     stored = {t.name: numpy_helper.to_array(t) for t in model.graph.initializer}
     parameters = {}
@@ -161,4 +202,10 @@ def read_graph(content: bytes) -> tuple[dict[str, Tensor], dict[str, str]]:
             value = array.astype(np.float32) * stored.get(key + _SCALE, np.float32(1))
             name = key.removeprefix(_PARAMETER).removesuffix(_TRANSPOSED)
             parameters[name] = torch.tensor(value.T if key.endswith(_TRANSPOSED) else value).contiguous()
-    return parameters, {entry.key: entry.value for entry in model.metadata_props}
+    metadata = {entry.key: entry.value for entry in model.metadata_props}
+    if _SMOOTHING_KEY not in metadata:
+        return parameters, None, metadata
+    smoothing = {layer: torch.tensor(each).float() for layer, each in json.loads(metadata[_SMOOTHING_KEY]).items()}
+    for layer, factors in smoothing.items():
+        parameters[f"{layer}.weight"] /= factors
+    return parameters, smoothing, metadata

@@ -14,12 +14,12 @@ from typing import Any
 import torch
 
 from . import adapters
-from .bundle import MANIFEST, Parts, write_bundle
+from .bundle import MANIFEST, Parts, carry_calibration, write_bundle
 from .checkpoint import Checkpoint
 from .errors import TrainerError
 from .loop import Machine, train
 from .origin import load_member
-from .recipe import Recipe, Source, sources
+from .recipe import Member, Recipe, Source, sources
 from .rows import Row
 from .schedule import plan_steps
 from .service import Service
@@ -81,6 +81,15 @@ class Job:
         adapters.load_adapters(folder, self.recipe, members)
         with self._publishing(members) as bundle:
             adapters.restore_calibration(folder, bundle)
+
+    def export(self, source: Path) -> None:
+        """Builds the bundle from the weights of one that the recipe made, with no data and no training."""
+        members = []
+        for number, spec in enumerate(self.recipe.members, start=1):
+            shape = spec.model_dump(include={"window", "overlap", "weight"})
+            members.append(load_member(Member(encoder=str(source), encoder_member=number, **shape), self.recipe.tasks))
+        with self._publishing(members) as bundle:
+            carry_calibration(source / MANIFEST, bundle)
 
     def _load_members(self) -> list[Parts]:
         members = []

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
@@ -12,6 +12,7 @@ from transformers import PreTrainedModel
 from .encoders import family_of
 from .graph import Graph
 from .heads import HEADS, Head
+from .outliers import smoothing_factors
 from .recipe import Precision, Task, TaskName
 from .rows import Batch
 
@@ -26,6 +27,8 @@ class Network(nn.Module):
         self.heads: dict[str, Head] = {name: HEADS[name](encoder.config.hidden_size, t) for name, t in tasks.items()}
         for name, head in self.heads.items():
             self.add_module(name, head)
+        # Weights that were read back keep their factors, so that exporting them again rounds nothing.
+        self.smoothing: dict[str, Tensor] | None = None
 
     def add_lora(self, rank: int) -> None:
         """Freezes the encoder, and gives each of its linear layers a low-rank update to learn."""
@@ -77,8 +80,14 @@ class Network(nn.Module):
         if isinstance(self.encoder, PeftModel):
             merged = copy.deepcopy(self)
             merged.encoder = merged.encoder.merge_and_unload()  # type: ignore[operator]
-        g = Graph(merged.state_dict(), precision)
-        hidden = self.family.emit(g, self.config, "encoder")
+        smoothing = self.smoothing if precision == "int8" else {}
+        if smoothing is None:
+            smoothing = smoothing_factors(merged.eval(), self.config.vocab_size)
+        g = Graph(merged.state_dict(), precision, smoothing)
+        with g.in_own_floats() if self.family.fits_float16 else nullcontext():
+            hidden = self.family.emit(g, self.config, "encoder")
+        if g.for_cuda:
+            hidden = g.to_float(hidden)
         for name, head in self.heads.items():
             g.output(name, *head.emit(g, hidden, name))
         return g

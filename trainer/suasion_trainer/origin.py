@@ -44,9 +44,10 @@ def _pretrained(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
 def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     bundle = StoredBundle(Path(member.encoder))
     stored = bundle.member(member.encoder_member)
-    parameters, metadata = read_graph(bundle.read(stored["graph"]) + bundle.read(stored["embeddings"]))
+    parameters, smoothing, metadata = read_graph(bundle.read(stored["graph"]) + bundle.read(stored["embeddings"]))
     config = _adapt(AutoConfig.for_model(**json.loads(metadata[CONFIG_KEY])), member)
     network = Network(_without_pooler(AutoModel.from_config(config)), tasks)
+    network.smoothing = smoothing
 
     fresh = [name for name, task in tasks.items() if not bundle.has_head(name, task)]
     if fresh:
@@ -74,6 +75,8 @@ def _adapt(config: PreTrainedConfig, member: Member) -> PreTrainedConfig:
         if member.layers > config.num_hidden_layers:
             raise TrainerError(f"{member.encoder} has only {config.num_hidden_layers} layers")
         config.num_hidden_layers = member.layers
+    if member.dropout is not None:
+        config.hidden_dropout_prob = config.dropout_rate = member.dropout  # the second is T5's name
     family.adapt(config)
     return config
 

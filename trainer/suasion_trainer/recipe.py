@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, V
 from .errors import TrainerError
 
 TaskName = Literal["techniques", "spans", "discourse", "plausibility"]
-Precision = Literal["int8", "float32"]
-Method = Literal["synonym", "insert", "swap", "delete", "recase", "translate"]
+Precision = Literal["int8", "float16", "float32"]
+Method = Literal["synonym", "insert", "swap", "delete", "recase", "translate", "refill"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -46,6 +46,8 @@ class Source(Section):
     def _check(self) -> Self:
         if self.hold_out and (self.hold_out[0] > self.hold_out[1] or self.hold_out[1] < 2):
             raise ValueError("hold_out is a fold and the number of folds, such as [2, 5]")
+        if self.augment and "refill" in self.augment.methods and (len(self.augment.methods) > 1 or not self.teacher):
+            raise ValueError("refill needs a teacher to grade its fillers, and goes with no other method")
         return self
 
 
@@ -72,6 +74,7 @@ class Member(Section):
     encoder_member: PositiveInt = 1
     layers: PositiveInt | None = None
     lora: PositiveInt | None = None
+    dropout: Share | None = None
     continues: PositiveInt | None = None
     window: PositiveInt = 128
     overlap: Annotated[int, Field(ge=0)] = 32

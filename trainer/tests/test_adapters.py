@@ -39,6 +39,14 @@ def test_adapters_give_the_same_bundle_with_no_data(trained, encoders, tmp_path)
     assert (rebuilt / "README.md").read_text() == (trained / "bundle/README.md").read_text()
 
 
+def test_adapters_also_give_a_float16_bundle(trained, encoders, tmp_path):
+    flags = f"--from-adapters={trained}/adapters", "--precision=float16"
+    half = toy.train(tmp_path, "nowhere", two_stage(encoders["bert"]), *flags)
+    assert {member["precision"] for member in toy.manifest(half)["members"]} == {"float16"}
+    got, want = ([m["labels"] for m in toy.score(each, RECORDS)["techniques"]] for each in (half, trained / "bundle"))
+    assert got == want
+
+
 def test_adapters_are_refused_for_another_recipe_or_encoder(encoders, data, tmp_path):
     encoder = shutil.copytree(encoders["bert"], tmp_path / "encoder")
     toy.train(tmp_path, data, [toy.member(encoder, lora=2)], f"--save-adapters={tmp_path}/adapters")

@@ -1,6 +1,7 @@
 """Exported graphs against the PyTorch networks that they came from."""
 
 import json
+import shutil
 import subprocess
 
 import numpy as np
@@ -8,6 +9,7 @@ import onnxruntime
 import pytest
 import torch
 import toy
+from safetensors.torch import load_file, save_file
 
 from suasion_trainer.bundle import write_bundle
 from suasion_trainer.origin import load_member
@@ -16,7 +18,7 @@ from suasion_trainer.rows import Batch
 from suasion_trainer.service import Service
 
 # The largest difference in any output: a probability, a score from 1 to 5, or a detector's logit.
-TOLERANCE = {"float32": 1e-4, "int8": 0.1}
+TOLERANCE = {"float32": 1e-4, "float16": 0.05, "int8": 0.1}
 STARTER = toy.ROOT / "models/starter"
 
 
@@ -94,6 +96,24 @@ def test_reading_back_and_exporting_again_loses_nothing(tmp_path, encoders, arch
     tasks = toy.graded_by("label_words") if architecture == "t5" else toy.TEXT_TASKS
     export(tmp_path / "first", encoders[architecture], tasks, precision, shake=0.05)
     export(tmp_path / "second", tmp_path / "first", tasks, precision)
+    assert toy.manifest(tmp_path / "second")["files"] == toy.manifest(tmp_path / "first")["files"]
+
+
+def test_int8_survives_a_channel_that_dwarfs_the_others(tmp_path, encoders, data):
+    encoder = shutil.copytree(encoders["roberta"], tmp_path / "encoder")
+    weights = load_file(encoder / "model.safetensors")
+    weights["embeddings.LayerNorm.bias"][3] = 200
+    for name in ("query", "key", "value"):
+        weights[f"encoder.layer.0.attention.self.{name}.weight"] *= 10
+        weights[f"encoder.layer.0.attention.self.{name}.weight"][:, 3] /= 200
+    weights["encoder.layer.0.attention.output.dense.bias"][3] = -200
+    save_file(weights, encoder / "model.safetensors")
+    network = export(tmp_path / "first", encoder, toy.TEXT_TASKS, "int8")
+    batch = Batch(Service.find(None).encode(tmp_path / "first", data / "text.dev.jsonl"))
+    errors = run_graph(tmp_path / "first", batch)["spans"] - run_network(network, batch)["spans"]
+    assert np.abs(errors)[batch.attention_mask == 1].max() < 0.02
+
+    export(tmp_path / "second", tmp_path / "first", toy.TEXT_TASKS, "int8")
     assert toy.manifest(tmp_path / "second")["files"] == toy.manifest(tmp_path / "first")["files"]
 
 

@@ -115,3 +115,16 @@ def test_a_student_learns_from_unlabelled_text(tmp_path, encoders, ensemble):
     metrics = toy.metrics(toy.train(tmp_path, tmp_path, [student]))
     assert metrics["techniques"]["micro_f1"] > 0.95
     assert metrics["spans"]["f1"] > 0.85
+
+
+def test_refilled_sentences_get_ungraded_fillers_of_their_own_pattern():
+    examples = [
+        {"clarification": {"sentence": f"{n} ___", "pattern": kind, "fillers": [f"{kind}{n}"]}, "grades": []}
+        for kind in "ab"
+        for n in range(3)
+    ]
+    made = augment(examples, Augment(copies=20, methods=["refill"]), 0, CPU)
+    assert all(copy.keys() == {"clarification"} for copy in made)
+    assert {copy["clarification"]["fillers"][0] for copy in made[:20]} == {"a0", "a1", "a2"}
+    with pytest.raises(ValueError, match="refill needs a teacher"):
+        Source(file="-", augment=Augment(copies=1, methods=["refill"]))

@@ -1,6 +1,7 @@
 """What every family provides, and the pieces of graph that they share."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto
@@ -11,10 +12,13 @@ from ..errors import TrainerError
 from ..graph import MICROSOFT, Graph
 from ..rows import Batch
 
-_ACTIVATIONS = {"gelu": "BiasGelu", "gelu_new": "FastGelu"}
+_ACTIVATIONS = {"gelu": "Gelu", "gelu_new": "FastGelu"}
+_MASKED = 1e9
 
 
 class Family(ABC):
+    fits_float16 = True
+
     @abstractmethod
     def check(self, config: PreTrainedConfig, window: int) -> None:
         """Refuses, before any training, an encoder that could not be exported after it."""
@@ -43,38 +47,53 @@ def require_gelu(config: PreTrainedConfig) -> None:
     require(config.hidden_act in _ACTIVATIONS, config, "uses GELU")
 
 
-def attend(g: Graph, qkv: list[str], heads: int, *, bias: str = "", added: str = "", **attributes: float) -> str:
-    """Attention over the unpadded tokens. bias goes on the three projections, and added on the scores."""
-    mask = g.op("Cast", g.input("attention_mask"), to=TensorProto.INT32)
-    return g.op("MultiHeadAttention", *qkv, bias, mask, added, domain=MICROSOFT, num_heads=heads, **attributes)
+def attend(g: Graph, qkv: list[str], heads: int, *, added: str = "", alone: bool = False, **attributes: Any) -> str:
+    """Attention over the unpadded tokens. added goes on the scores, and alone says that a row has just one query."""
+    mask = g.input("attention_mask")
+    if g.for_cuda:
+        # CUDA's fused kernels take the rows' lengths, and no other kind of mask.
+        lengths = g.op("ReduceSum", g.op("Cast", mask, to=TensorProto.INT32), g.axes(1), keepdims=0)
+        return g.op("MultiHeadAttention", *qkv, "", lengths, added, domain=MICROSOFT, num_heads=heads, **attributes)
+
+    padding = g.op("Mul", g.op("Sub", g.to_float(mask), g.constant(1)), g.constant(_MASKED))
+    padding = g.op("Unsqueeze", padding, g.axes(1, 2))
+    if added:
+        padding = g.op("Add", padding, added)
+    elif not alone:
+        padding = g.op("Expand", padding, g.op("Concat", g.op("Shape", mask, start=1), g.axes(1), axis=0))
+    # On a CPU this takes less than half the time of MultiHeadAttention, for short rows.
+    return g.op("Attention", *qkv, padding, q_num_heads=heads, kv_num_heads=heads, **attributes)
 
 
 def self_attend(g: Graph, config: PreTrainedConfig, x: str, projections: list[str], added: str) -> str:
     """Attention of x to itself, through the named query, key and value layers."""
-    qkv = [g.product(x, projection) for projection in projections]
-    bias = g.op("Concat", *(g.parameter(f"{projection}.bias") for projection in projections), axis=0)
-    return attend(g, qkv, config.num_attention_heads, bias=bias, added=added)
+    query, key, value = projections
+    # The key's bias would move all of a query's scores alike, which softmax undoes.
+    qkv = [g.linear(x, query), g.product(x, key), g.linear(x, value)]
+    return attend(g, qkv, config.num_attention_heads, added=added)
 
 
-def add_and_normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str, skip: str, *bias: str) -> str:
+def normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str) -> str:
     weights = g.parameter(f"{norm}.weight"), g.parameter(f"{norm}.bias")
-    return g.op("SkipLayerNormalization", x, skip, *weights, *bias, domain=MICROSOFT, epsilon=config.layer_norm_eps)
+    return g.op("LayerNormalization", x, *weights, epsilon=config.layer_norm_eps)
+
+
+def add_and_normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str, skip: str) -> str:
+    # On a CPU the fused SkipLayerNormalization takes five times as long as these two.
+    return normalise(g, config, norm, g.op("Add", x, skip))
 
 
 def finish_layer(g: Graph, config: PreTrainedConfig, layer: str, attended: str, x: str) -> str:
     """All of a BERT layer that follows its attention."""
-    return feed_forward(g, config, layer, _close_block(g, config, f"{layer}.attention.output", attended, x))
+    block = f"{layer}.attention.output"
+    x = add_and_normalise(g, config, f"{block}.LayerNorm", g.linear(attended, f"{block}.dense"), x)
+    return feed_forward(g, config, layer, x)
 
 
 def feed_forward(g: Graph, config: PreTrainedConfig, layer: str, x: str) -> str:
-    widen, activation = f"{layer}.intermediate.dense", _ACTIVATIONS[config.hidden_act]
-    wide = g.op(activation, g.product(x, widen), g.parameter(f"{widen}.bias"), domain=MICROSOFT)
-    return _close_block(g, config, f"{layer}.output", wide, x)
-
-
-def _close_block(g: Graph, config: PreTrainedConfig, block: str, inner: str, skip: str) -> str:
-    product, bias = g.product(inner, f"{block}.dense"), g.parameter(f"{block}.dense.bias")
-    return add_and_normalise(g, config, f"{block}.LayerNorm", product, skip, bias)
+    wide = g.op(_ACTIVATIONS[config.hidden_act], g.linear(x, f"{layer}.intermediate.dense"), domain=MICROSOFT)
+    narrow = g.linear(wide, f"{layer}.output.dense", activated=True)
+    return add_and_normalise(g, config, f"{layer}.output.LayerNorm", narrow, x)
 
 
 def by_bucket(g: Graph, parameter: str, buckets: Tensor) -> str:
@@ -90,4 +109,4 @@ def by_distance(g: Graph, table: Tensor) -> str:
     places = g.op("Range", g.constant(0, np.int64), width, g.constant(1, np.int64))
     distances = g.op("Sub", g.op("Unsqueeze", places, g.axes(1)), g.op("Sub", places, g.constant(reach, np.int64)))
     clipped = g.op("Clip", distances, g.constant(0, np.int64), g.constant(2 * reach, np.int64))
-    return g.op("Gather", g.constant(table.numpy(), table.numpy().dtype.type), clipped)
+    return g.op("Gather", g.constant(table.numpy(), None if table.is_floating_point() else np.int64), clipped)

@@ -9,7 +9,7 @@ from transformers import PreTrainedConfig
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
 from ..graph import Graph
-from .base import Family, attend, by_distance, finish_layer, require, require_gelu
+from .base import Family, attend, by_distance, finish_layer, normalise, require, require_gelu
 
 
 class Deberta(Family):
@@ -50,7 +50,7 @@ class Deberta(Family):
     def emit(self, g: Graph, config: PreTrainedConfig, prefix: str) -> str:
         g.input("token_type_ids")  # unused, but the service feeds every graph alike
         words = g.look_up(f"{prefix}.embeddings.word_embeddings.weight", g.input("input_ids"))
-        x = _normalise(g, config, f"{prefix}.embeddings.LayerNorm", words)
+        x = normalise(g, config, f"{prefix}.embeddings.LayerNorm", words)
 
         heads, stack = config.num_attention_heads, f"{prefix}.encoder"
         scale = 1 / math.sqrt(3 * config.hidden_size / heads)
@@ -87,7 +87,7 @@ class DebertaV2(Deberta):
     def position_table(self, g: Graph, config: PreTrainedConfig, stack: str) -> str:
         table = super().position_table(g, config, stack)
         normalised = "layer_norm" in getattr(config, "norm_rel_ebd", "").lower()
-        return _normalise(g, config, f"{stack}.LayerNorm", table) if normalised else table
+        return normalise(g, config, f"{stack}.LayerNorm", table) if normalised else table
 
     def project(self, g: Graph, config: PreTrainedConfig, block: str, x: str) -> list[str]:
         return [g.linear(x, f"{block}.{name}_proj") for name in ("query", "key", "value")]
@@ -104,8 +104,3 @@ def _reach(config: PreTrainedConfig) -> int:
 def _fixed_linear(g: Graph, constant: str, layer: str) -> str:
     """Plain operators on constants, which ONNX Runtime works out once, when it loads the graph."""
     return g.op("Add", g.op("MatMul", constant, g.weight(layer)), g.parameter(f"{layer}.bias"))
-
-
-def _normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str) -> str:
-    weights = g.parameter(f"{norm}.weight"), g.parameter(f"{norm}.bias")
-    return g.op("LayerNormalization", x, *weights, epsilon=config.layer_norm_eps)

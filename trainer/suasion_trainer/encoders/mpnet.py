@@ -24,7 +24,6 @@ class MPNet(Roberta):
             layer = f"{prefix}.encoder.layer.{index}"
             *qkv, out = (f"{layer}.attention.attn.{name}" for name in "qkvo")
             attended = self_attend(g, config, x, qkv, added)
-            norm = f"{layer}.attention.LayerNorm"
-            x = add_and_normalise(g, config, norm, g.product(attended, out), x, g.parameter(f"{out}.bias"))
+            x = add_and_normalise(g, config, f"{layer}.attention.LayerNorm", g.linear(attended, out), x)
             x = feed_forward(g, config, layer, x)
         return x

@@ -12,6 +12,8 @@ from .base import Family, attend, by_bucket, require
 
 
 class T5(Family):
+    fits_float16 = False  # its activations overflow it
+
     def check(self, config: PreTrainedConfig, window: int) -> None:
         require(config.feed_forward_proj == "relu", config, "is of the first version, with ReLU")
 
@@ -30,11 +32,12 @@ class T5(Family):
 
         def attention(block: str, queries: str, memory: str, added: str = "") -> str:
             qkv = [g.product(queries, f"{block}.q"), g.product(memory, f"{block}.k"), g.product(memory, f"{block}.v")]
-            return g.product(attend(g, qkv, config.num_heads, added=added, scale=1.0), f"{block}.o")
+            attended = attend(g, qkv, config.num_heads, added=added, alone=queries != memory, scale=1.0)
+            return g.product(attended, f"{block}.o")
 
         def feed_forward(x: str, step: str) -> str:
             wide = g.op("Relu", g.product(normalise(x, f"{step}.layer_norm"), f"{step}.DenseReluDense.wi"))
-            return g.op("Add", x, g.product(wide, f"{step}.DenseReluDense.wo"))
+            return g.op("Add", x, g.product(wide, f"{step}.DenseReluDense.wo", activated=True))
 
         g.input("token_type_ids")  # unused, but the service feeds every graph alike
         ids, table = g.input("input_ids"), f"{prefix}.shared.weight"
