@@ -2,11 +2,9 @@
 package config
 
 import (
-	"runtime"
 	"time"
 
 	"github.com/suasion/suasion/consumer"
-	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/text"
 )
 
@@ -15,33 +13,33 @@ import (
 type Settings struct {
 	Brokers      []string      `key:"brokers" scope:"kafka" help:"Kafka brokers, as host:port"`
 	Topics       []string      `key:"topic" scope:"kafka" help:"input topics"`
-	Group        string        `key:"group" scope:"kafka" help:"consumer group"`
+	Group        string        `key:"group" scope:"kafka" help:"consumer group; a new one starts at the earliest offset"`
 	OutputPrefix string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK, PREFIX.skipped and PREFIX.dead"`
-	CreateTopics bool          `key:"create_topics" scope:"kafka" help:"create the output topics that are missing"`
+	CreateTopics bool          `key:"create_topics" scope:"kafka" help:"create missing output topics, with the first input topic's partition count and the brokers' other defaults"`
 	IDFromKey    bool          `key:"id_from_key" scope:"kafka" help:"take a post's id from the record's key"`
 	CopyHeaders  []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
 	ConnectWait  time.Duration `key:"connect_wait" scope:"kafka" help:"how long to wait at the start for a broker that cannot be reached"`
-	DrainTimeout time.Duration `key:"drain_timeout" scope:"kafka" help:"time to finish work in flight at a stop or a rebalance"`
+	DrainTimeout time.Duration `key:"drain_timeout" scope:"kafka" help:"time to finish work in flight at a stop or a rebalance; at most 25s"`
 
 	TLS              bool   `key:"tls" scope:"kafka" help:"connect with TLS; any of the TLS files implies it"`
 	TLSCAFile        string `key:"tls_ca_file" scope:"kafka" help:"PEM certificates to trust instead of the system's"`
-	TLSCertFile      string `key:"tls_cert_file" scope:"kafka" help:"PEM client certificate, for mutual TLS"`
-	TLSKeyFile       string `key:"tls_key_file" scope:"kafka" help:"PEM key of the client certificate"`
-	SASLMechanism    string `key:"sasl_mechanism" scope:"kafka" help:"plain, scram-sha-256 or scram-sha-512"`
+	TLSCertFile      string `key:"tls_cert_file" scope:"kafka" help:"PEM client certificate, for mutual TLS; read again for each connection"`
+	TLSKeyFile       string `key:"tls_key_file" scope:"kafka" help:"PEM key of the client certificate, unencrypted"`
+	SASLMechanism    string `key:"sasl_mechanism" scope:"kafka" help:"plain, scram-sha-256 or scram-sha-512; without TLS, plain sends the password in the clear"`
 	SASLUsername     string `key:"sasl_username" scope:"kafka" help:"SASL user name"`
 	SASLPasswordFile string `key:"sasl_password_file" scope:"kafka" help:"file that holds the SASL password; or set SUASION_SASL_PASSWORD"`
 	// SASLPassword has no scope, and so no flag: anyone on the host can read a command line.
 	SASLPassword string `key:"sasl_password"`
 
-	Listen       string        `key:"listen" scope:"monitoring" help:"address for health checks and metrics; on loopback unless it names a host"`
-	StallTimeout time.Duration `key:"stall_timeout" scope:"monitoring" help:"time without progress after which the service reports itself stuck"`
+	Listen       string        `key:"listen" scope:"monitoring" help:"port for /metrics, /healthz and /readyz; on loopback unless a host is named, as in 0.0.0.0:9090"`
+	StallTimeout time.Duration `key:"stall_timeout" scope:"monitoring" help:"time without progress after which /healthz fails"`
 
 	Preset            string   `key:"preset" scope:"posts" help:"the records' shape: bluesky, mastodon, reddit, x or plain (default: Suasion's own JSON)"`
-	InputText         []string `key:"input_text" scope:"posts" help:"fields that hold the text, to be joined"`
-	InputID           string   `key:"input_id" scope:"posts" help:"field that holds the id, or text with {fields}"`
-	InputKeyID        string   `key:"input_key_id" scope:"kafka" help:"field that holds the id in a key that is JSON or Avro"`
-	InputLanguage     string   `key:"input_language" scope:"posts" help:"field that holds language tags"`
-	InputPreviousText string   `key:"input_previous_text" scope:"posts" help:"field that holds the text before an edit"`
+	InputText         []string `key:"input_text" scope:"posts" help:"fields that hold the text, to be joined (default: the preset's, or text)"`
+	InputID           string   `key:"input_id" scope:"posts" help:"field that holds the id, or text with {fields}; once set, a post without it fails (default: the preset's, or id)"`
+	InputKeyID        string   `key:"input_key_id" scope:"kafka" help:"field that holds the id, in a key that is JSON or Avro (default: the whole key)"`
+	InputLanguage     string   `key:"input_language" scope:"posts" help:"field that holds a language tag, or a list of them (default: the preset's, or lang)"`
+	InputPreviousText string   `key:"input_previous_text" scope:"posts" help:"field that holds the text before an edit (default: the preset's, or previous_text)"`
 	InputSkipWhen     []string `key:"input_skip_when" scope:"posts" help:"rules for records that are not posts"`
 	InputDeletedWhen  []string `key:"input_deleted_when" scope:"posts" help:"rules for deletions"`
 	InputEditedWhen   []string `key:"input_edited_when" scope:"posts" help:"rules for edits"`
@@ -59,12 +57,14 @@ type Settings struct {
 	MaxRecordBytes    int      `key:"max_record_bytes" scope:"posts" help:"larger records fail"`
 	MaxTextBytes      int      `key:"max_text_bytes" scope:"posts" help:"longer texts fail"`
 
-	Tasks       []string      `key:"tasks" scope:"models" help:"tasks to run (default: all that the models serve)"`
+	Tasks       []string      `key:"tasks" scope:"models" help:"any of techniques, spans, discourse and plausibility (default: all that the models serve)"`
 	Models      string        `key:"models" scope:"models" help:"a bundle, or a folder of them (default: the starter models)"`
-	Device      string        `key:"device" scope:"models" help:"cpu or cuda"`
-	Workers     int           `key:"workers" scope:"models" help:"batches run at once; the default is one for each core"`
-	BatchTokens int           `key:"batch_tokens" scope:"models" help:"most tokens in a batch, padding included"`
-	BatchWait   time.Duration `key:"batch_wait" scope:"models" help:"longest that a row waits for a fuller batch while a worker is idle"`
+	Device      string        `key:"device" scope:"models" help:"cpu, or cuda, which needs a build with DEVICE=cuda and never falls back to the CPU"`
+	GPUs        []string      `key:"gpus" scope:"models" help:"numbers of the GPUs to use with cuda; each holds all the models"`
+	Workers     int           `key:"workers" scope:"models" help:"batches run at once (default: one for each core of the machine or of the container's quota, or two for each GPU)"`
+	BatchTokens int           `key:"batch_tokens" scope:"models" help:"most tokens in a batch; a longer row runs alone (default: 256, or 16384 on a GPU)"`
+	CachePosts  int           `key:"cache_posts" scope:"models" help:"recent texts whose answers are kept, at most 2 KiB each; 0 turns it off"`
+	BatchWait   time.Duration `key:"batch_wait" scope:"models" help:"longest that a row waits for a fuller batch while a worker is idle (default: 0s)"`
 	ONNXRuntime string        `key:"onnxruntime" scope:"models" help:"ONNX Runtime's shared library (default: the one built with Suasion)"`
 }
 
@@ -84,9 +84,8 @@ func Defaults() Settings {
 		DiscourseMinWords: 100,
 		MaxRecordBytes:    2 << 20,
 		MaxTextBytes:      256 << 10,
-		Device:            string(model.CPU),
-		Workers:           runtime.GOMAXPROCS(0), // which follows a container's CPU quota
-		BatchTokens:       256,
-		BatchWait:         2 * time.Millisecond,
+		Device:            CPU,
+		GPUs:              []string{"0"},
+		CachePosts:        10_000,
 	}
 }

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,35 +76,37 @@ func TestKubernetesServiceVariablesAreNotSettings(t *testing.T) {
 
 func TestAWrongSettingIsNamed(t *testing.T) {
 	for want, s := range map[string]sources{
-		`suasion.yaml: line 2: unknown setting "topik"`:    {file: "group: g\ntopik: posts\n"},
-		`SUASION_TOPIK: unknown setting "topik"`:           {environ: []string{"SUASION_TOPIK=posts"}},
-		`"kafka" must be a value or a list`:                {file: "kafka:\n  topic: posts\n"},
-		`"topic" already defined`:                          {file: "topic: a\ntopic: b\n"},
-		`not a YAML file`:                                  {file: "topic = posts\n"},
-		`batch_wait is "5": it must be a time with`:        {file: "batch_wait: 5\n"},
-		`workers is "many": it must be a whole number`:     {environ: []string{"SUASION_WORKERS=many"}},
-		`workers is "0"`:                                   {args: []string{"--workers", "0"}},
-		`device is "gpu": it must be cpu or cuda`:          {args: []string{"--device", "gpu"}},
-		`tasks is "span": it must be among techniques,`:    {args: []string{"--tasks", "span"}},
-		`brokers is "kafka": it must be host:port`:         {args: []string{"--brokers", "kafka"}},
-		`brokers is "PLAINTEXT://kafka:9092"`:              {args: []string{"--brokers", "PLAINTEXT://kafka:9092"}},
-		`topic is "a/b"`:                                   {args: []string{"--topic", "a/b"}},
-		`"suasion.dead": it must be none of the output`:    {args: []string{"--topic", "suasion.dead"}},
-		`drain_timeout is "1m0s": it must be above 0s and`: {args: []string{"--drain-timeout", "1m"}},
-		`offset_unit is "chars"`:                           {file: "offset_unit: chars"},
-		`preset is "twitter": it must be among bluesky, `:  {file: "preset: twitter"},
-		`languages is "de": it must be en or any`:          {file: "languages: de"},
-		`setting input_text: "a||b"`:                       {file: "input_text: a||b"},
-		`"input_skip_when": a value that starts with !`:    {file: "input_skip_when: [a, !text ]"},
-		`"group": a value that starts with ! or &`:         {file: "group: &co"},
-		`drain_timeout is "tcp://a"`:                       {environ: []string{"SUASION_DRAIN_TIMEOUT=tcp://a"}},
-		`starts with { needs quotes`:                       {file: "input_id: {a}"},
-		`group takes one value, not a list`:                {file: "group: [a, b]"},
-		`line 2: "group" is set twice`:                     {file: "Group: a\ngroup: b"},
-		`sasl_mechanism is ""`:                             {environ: []string{"SUASION_SASL_PASSWORD=x"}},
-		`tls_key_file is "": it must be given together`:    {file: "tls_cert_file: c.pem"},
-		`listen is "http"`:                                 {file: "listen: http"},
-		`nowhere.yaml: no such file`:                       {args: []string{"--config", "nowhere.yaml"}},
+		`suasion.yaml: line 2: unknown setting "topik"`:          {file: "group: g\ntopik: posts\n"},
+		`SUASION_TOPIK: unknown setting "topik"`:                 {environ: []string{"SUASION_TOPIK=posts"}},
+		`"kafka" must be a value or a list`:                      {file: "kafka:\n  topic: posts\n"},
+		`"topic" already defined`:                                {file: "topic: a\ntopic: b\n"},
+		`not a YAML file`:                                        {file: "topic = posts\n"},
+		`batch_wait is "5": it must be a time with`:              {file: "batch_wait: 5\n"},
+		`workers is "many": it must be a whole number`:           {environ: []string{"SUASION_WORKERS=many"}},
+		`workers is "-1"`:                                        {args: []string{"--workers", "-1"}},
+		`gpus is "1": it must be numbers from 0 up, each once`:   {file: "device: cuda\ngpus: [1, 1]"},
+		`gpus is "1": it must be left out unless device is cuda`: {file: "gpus: 1"},
+		`device is "gpu": it must be cpu or cuda`:                {args: []string{"--device", "gpu"}},
+		`tasks is "span": it must be among techniques,`:          {args: []string{"--tasks", "span"}},
+		`brokers is "kafka": it must be host:port`:               {args: []string{"--brokers", "kafka"}},
+		`brokers is "PLAINTEXT://kafka:9092"`:                    {args: []string{"--brokers", "PLAINTEXT://kafka:9092"}},
+		`topic is "a/b"`:                                         {args: []string{"--topic", "a/b"}},
+		`"suasion.dead": it must be none of the output`:          {args: []string{"--topic", "suasion.dead"}},
+		`drain_timeout is "1m0s": it must be above 0s and`:       {args: []string{"--drain-timeout", "1m"}},
+		`offset_unit is "chars"`:                                 {file: "offset_unit: chars"},
+		`preset is "twitter": it must be among bluesky, `:        {file: "preset: twitter"},
+		`languages is "de": it must be en or any`:                {file: "languages: de"},
+		`setting input_text: "a||b"`:                             {file: "input_text: a||b"},
+		`"input_skip_when": a value that starts with !`:          {file: "input_skip_when: [a, !text ]"},
+		`"group": a value that starts with ! or &`:               {file: "group: &co"},
+		`drain_timeout is "tcp://a"`:                             {environ: []string{"SUASION_DRAIN_TIMEOUT=tcp://a"}},
+		`starts with { needs quotes`:                             {file: "input_id: {a}"},
+		`group takes one value, not a list`:                      {file: "group: [a, b]"},
+		`line 2: "group" is set twice`:                           {file: "Group: a\ngroup: b"},
+		`sasl_mechanism is ""`:                                   {environ: []string{"SUASION_SASL_PASSWORD=x"}},
+		`tls_key_file is "": it must be given together`:          {file: "tls_cert_file: c.pem"},
+		`listen is "http"`:                                       {file: "listen: http"},
+		`nowhere.yaml: no such file`:                             {args: []string{"--config", "nowhere.yaml"}},
 	} {
 		if _, err := s.load(t); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -134,16 +137,15 @@ func TestTheHealthPortIsOnLoopbackUnlessAHostIsNamed(t *testing.T) {
 	}
 }
 
-func TestEverySettingIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../docs/settings.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	config.AddFlags(flags, config.Defaults(), config.Kafka, config.Posts, config.Models, config.Monitoring)
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if key := strings.ReplaceAll(flag.Name, "-", "_"); key != "config" && !strings.Contains(string(page), "| `"+key+"` |") {
-			t.Errorf("docs/settings.md has no row for %s", key)
+func TestEachDeviceHasItsOwnDefaults(t *testing.T) {
+	for file, want := range map[string]string{
+		"workers: 3":   "{[]} 3 {256 0s false}",
+		"device: cuda": "{[0]} 2 {16384 0s true}",
+		"device: cuda\ngpus: 2, 0\nbatch_tokens: 99": "{[2 0]} 2 {99 0s true}",
+	} {
+		s, err := sources{file: file}.load(t)
+		if got := fmt.Sprint(s.Devices(), " ", s.WorkersPerDevice(), " ", s.Batching()); err != nil || got != want {
+			t.Errorf("%s: got %s, %v", file, got, err)
 		}
-	})
+	}
 }

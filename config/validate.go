@@ -14,7 +14,6 @@ import (
 
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
 )
@@ -81,9 +80,16 @@ func (s *Settings) validate() error {
 	for _, name := range s.Tasks {
 		require(task.Named(name) != nil, "tasks", name, "among "+strings.Join(task.Names(task.All), ", "))
 	}
-	require(slices.Contains([]model.Device{model.CPU, model.CUDA}, model.Device(s.Device)), "device", s.Device, "cpu or cuda")
-	require(s.Workers > 0 && s.Workers <= 1024, "workers", s.Workers, "from 1 to 1024")
-	require(s.BatchTokens > 0, "batch_tokens", s.BatchTokens, "positive")
+	require(s.Device == CPU || s.Device == CUDA, "device", s.Device, "cpu or cuda")
+	require(len(s.GPUs) > 0, "gpus", "", "at least one number")
+	for i, gpu := range s.GPUs {
+		_, err := strconv.ParseUint(gpu, 10, 8)
+		require(err == nil && !slices.Contains(s.GPUs[:i], gpu), "gpus", gpu, "numbers from 0 up, each once")
+	}
+	require(s.Device != CPU || slices.Equal(s.GPUs, Defaults().GPUs), "gpus", strings.Join(s.GPUs, ","), "left out unless device is cuda")
+	require(s.Workers >= 0 && s.Workers <= 1024, "workers", s.Workers, "from 1 to 1024, or 0 for the default")
+	require(s.BatchTokens >= 0 && s.BatchTokens <= 1<<18, "batch_tokens", s.BatchTokens, "from 1 to 262144, or 0 for the default")
+	require(s.CachePosts >= 0, "cache_posts", s.CachePosts, "0 or more")
 	require(s.BatchWait >= 0 && s.BatchWait <= time.Second, "batch_wait", s.BatchWait, "from 0s to 1s")
 	return errors.Join(faults...)
 }

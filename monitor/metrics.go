@@ -17,10 +17,10 @@ import (
 type Metrics struct {
 	registry *prometheus.Registry
 
-	records, labels, reloads *prometheus.CounterVec
-	tokens, padding          prometheus.Counter
-	stages                   *prometheus.HistogramVec
-	batchRows, latency       prometheus.Histogram
+	records, labels, reloads             *prometheus.CounterVec
+	tokens, padding, outOfMemory, cached prometheus.Counter
+	stages                               *prometheus.HistogramVec
+	batchRows, latency                   prometheus.Histogram
 }
 
 // New returns metrics with a registry of their own.
@@ -35,13 +35,15 @@ func New() *Metrics {
 		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
 	}
 	m := &Metrics{
-		registry: registry,
-		records:  counter("suasion_records_total", "Records that left the pipeline.", "outcome", "reason"),
-		labels:   counter("suasion_labels_total", "Labels given to texts, spans and fillers.", "task", "label"),
-		reloads:  counter("suasion_reloads_total", "Attempts to load new models.", "result"),
-		tokens:   counter("suasion_computed_tokens_total", "Tokens run through models, padding included.").WithLabelValues(),
-		padding:  counter("suasion_padding_tokens_total", "Padding tokens run through models.").WithLabelValues(),
-		stages:   histogram("suasion_stage_seconds", "Time in each stage.", prometheus.ExponentialBuckets(1e-5, 4, 12), "stage"),
+		registry:    registry,
+		records:     counter("suasion_records_total", "Records that left the pipeline.", "outcome", "reason"),
+		labels:      counter("suasion_labels_total", "Labels given to texts, spans and fillers.", "task", "label"),
+		reloads:     counter("suasion_reloads_total", "Attempts to load new models.", "result"),
+		tokens:      counter("suasion_computed_tokens_total", "Tokens run through models, padding included.").WithLabelValues(),
+		padding:     counter("suasion_padding_tokens_total", "Padding tokens run through models.").WithLabelValues(),
+		outOfMemory: counter("suasion_out_of_memory_total", "Batches that did not fit in memory; each halves the later ones.").WithLabelValues(),
+		cached:      counter("suasion_cached_posts_total", "Posts answered from the cache of recent texts.").WithLabelValues(),
+		stages:      histogram("suasion_stage_seconds", "Time in each stage.", prometheus.ExponentialBuckets(1e-5, 4, 12), "stage"),
 		batchRows: with.NewHistogram(prometheus.HistogramOpts{
 			Name: "suasion_batch_rows", Help: "Rows in a batch.", Buckets: prometheus.ExponentialBuckets(1, 2, 10),
 		}),
@@ -69,6 +71,12 @@ func (m *Metrics) Batch(rows, tokens, computed int) {
 	m.tokens.Add(float64(computed))
 	m.padding.Add(float64(computed - tokens))
 }
+
+// OutOfMemory implements pipeline.Observer.
+func (m *Metrics) OutOfMemory() { m.outOfMemory.Inc() }
+
+// Cached implements pipeline.Observer.
+func (m *Metrics) Cached() { m.cached.Inc() }
 
 // Labelled implements pipeline.Observer.
 func (m *Metrics) Labelled(task string, labels []string) {

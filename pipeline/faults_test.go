@@ -106,16 +106,16 @@ func TestReloadLosesNothingAndKeepsTheOldModelsIfTheNewAreBad(t *testing.T) {
 }
 
 // hanging holds up the worker that runs a batch.
-type hanging struct{ release chan struct{} }
+type hanging struct {
+	pipeline.Unobserved
+	release chan struct{}
+}
 
-func (h hanging) Batch(int, int, int)              { <-h.release }
-func (hanging) Spent(pipeline.Stage, time.Time)    {}
-func (hanging) Labelled(string, []string)          {}
-func (hanging) Ended(record.Outcome, record.Cause) {}
+func (h hanging) Batch(int, int, int) { <-h.release }
 
 func TestOnlyAStuckWorkerCountsAsAStall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		o, hang := options("techniques"), hanging{make(chan struct{})}
+		o, hang := options("techniques"), hanging{release: make(chan struct{})}
 		o.Observer = hang
 		p := open(t, o)
 		records, results := make(chan record.Record), make(chan record.Result)

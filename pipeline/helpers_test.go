@@ -14,7 +14,6 @@ import (
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/batch"
 	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/model/onnx"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
@@ -44,7 +43,7 @@ func extractor(preset string, copyFields ...string) *extract.Extractor {
 
 func options(tasks ...string) pipeline.Options {
 	return pipeline.Options{
-		Models: modeltest.Starter(), Tasks: tasks, Device: model.CPU, Workers: 2,
+		Models: modeltest.Starter(), Tasks: tasks, Workers: 2,
 		Batch:     batch.Policy{Tokens: 256, MaxWait: time.Millisecond},
 		Extractor: extractor(""),
 		Task:      task.Options{OffsetUnit: text.CodePoint, DiscourseMinWords: 100},

@@ -44,10 +44,24 @@ func foreignMessage(source record.Source, post extract.Post) ([]byte, error) {
 	return Marshal(envelope)
 }
 
-func (p *Pipeline) message(source record.Source, post extract.Post, taskName, modelID string, answer task.Answer) ([]byte, error) {
+// encodedAnswer is the part of a message that depends on the post's content alone.
+type encodedAnswer struct {
+	fields     []byte // a JSON object
+	given      []string
+	hasOffsets bool
+}
+
+type answers []encodedAnswer
+
+func encodeAnswer(answer task.Answer) (encodedAnswer, error) {
+	fields, err := Marshal(answer)
+	return encodedAnswer{fields, answer.Given(), answer.HasOffsets()}, err
+}
+
+func (p *Pipeline) message(source record.Source, post extract.Post, taskName, modelID string, answer encodedAnswer) ([]byte, error) {
 	envelope := newEnvelope(source, post, record.Scored)
 	envelope.Task, envelope.Model = taskName, modelID
-	if answer.HasOffsets() {
+	if answer.hasOffsets {
 		envelope.OffsetUnit = p.options.Task.OffsetUnit
 		if post.Rebuilt {
 			envelope.Text = post.Text
@@ -57,13 +71,9 @@ func (p *Pipeline) message(source record.Source, post extract.Post, taskName, mo
 	if err != nil {
 		return nil, err
 	}
-	own, err := Marshal(answer)
-	if err != nil {
-		return nil, err
-	}
 	// {common} and {own} become {common,own}.
 	common[len(common)-1] = ','
-	return append(common, own[1:]...), nil
+	return append(common, answer.fields[1:]...), nil
 }
 
 // JSON allows these control characters unescaped, and terminals obey them.

@@ -15,15 +15,17 @@ import (
 
 // modelSet is the models of one load. A record meets one set from start to end.
 type modelSet struct {
-	tasks  []*task.Task
-	byTask map[*task.Task]*model.Model // the tasks and those that they need
-	loaded []*model.Model
+	tasks   []*task.Task
+	byTask  map[*task.Task]*model.Model // the tasks and those that they need
+	bundles map[string]*bundle.Bundle
+	loaded  []*model.Model
+	cache   cache
 	// users counts the records and the queued rows that still need the set.
 	users sync.WaitGroup
 }
 
 // loadModels loads the wanted tasks or, if none is named, all that dir serves.
-func loadModels(dir string, wanted []string, device model.Device) (*modelSet, error) {
+func loadModels(dir string, wanted []string, devices model.Devices) (*modelSet, error) {
 	bundles, err := bundle.OpenSet(dir)
 	if err != nil {
 		return nil, err
@@ -32,12 +34,12 @@ func loadModels(dir string, wanted []string, device model.Device) (*modelSet, er
 	if len(wanted) == 0 {
 		wanted = served
 	}
-	s := &modelSet{byTask: map[*task.Task]*model.Model{}}
+	s := &modelSet{byTask: map[*task.Task]*model.Model{}, bundles: bundles}
 	s.tasks = slices.DeleteFunc(slices.Clone(task.All), func(t *task.Task) bool { return !slices.Contains(wanted, t.Name) })
 	for _, t := range s.tasks {
 		for _, needed := range t.WithNeeds() {
 			if b := bundles[needed.Name]; b != nil {
-				err = s.loadOnce(needed, b, device)
+				err = s.loadOnce(needed, b, devices)
 			} else {
 				err = fmt.Errorf("no bundle in %s serves %s; those there serve %s", dir, needed.Name, strings.Join(served, ", "))
 			}
@@ -52,10 +54,10 @@ func loadModels(dir string, wanted []string, device model.Device) (*modelSet, er
 	return s, nil
 }
 
-func (s *modelSet) loadOnce(t *task.Task, b *bundle.Bundle, device model.Device) error {
+func (s *modelSet) loadOnce(t *task.Task, b *bundle.Bundle, devices model.Devices) error {
 	i := slices.IndexFunc(s.loaded, func(m *model.Model) bool { return m.Bundle == b })
 	if i < 0 {
-		m, err := model.Open(b, device)
+		m, err := model.Open(b, devices)
 		if err != nil {
 			return err
 		}
@@ -77,14 +79,6 @@ func (s *modelSet) checkSpanLabels() error {
 		}
 	}
 	return nil
-}
-
-func (s *modelSet) id(t *task.Task) string {
-	var bundles []*bundle.Bundle
-	for _, needed := range t.WithNeeds() {
-		bundles = append(bundles, s.byTask[needed].Bundle)
-	}
-	return bundle.ID(bundles...)
 }
 
 // close waits for the set's users, and frees it.

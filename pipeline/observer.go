@@ -26,13 +26,31 @@ type Observer interface {
 	Spent(stage Stage, since time.Time)
 	// Batch gives the rows of a batch, their own tokens, and the tokens computed with padding.
 	Batch(rows, tokens, computed int)
+	// OutOfMemory says that a batch did not fit, and that later ones will be smaller.
+	OutOfMemory()
+	// Cached says that a post got the answers of an earlier one with the same text.
+	Cached()
 	Labelled(task string, labels []string)
 	Ended(outcome record.Outcome, cause record.Cause)
 }
 
-type unobserved struct{}
+// Unobserved is the Observer that notes nothing.
+type Unobserved struct{}
 
-func (unobserved) Spent(Stage, time.Time)             {}
-func (unobserved) Batch(int, int, int)                {}
-func (unobserved) Labelled(string, []string)          {}
-func (unobserved) Ended(record.Outcome, record.Cause) {}
+// Spent implements Observer.
+func (Unobserved) Spent(Stage, time.Time) {}
+
+// Batch implements Observer.
+func (Unobserved) Batch(int, int, int) {}
+
+// OutOfMemory implements Observer.
+func (Unobserved) OutOfMemory() {}
+
+// Cached implements Observer.
+func (Unobserved) Cached() {}
+
+// Labelled implements Observer.
+func (Unobserved) Labelled(string, []string) {}
+
+// Ended implements Observer.
+func (Unobserved) Ended(record.Outcome, record.Cause) {}

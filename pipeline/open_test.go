@@ -8,7 +8,6 @@ import (
 
 	"github.com/suasion/suasion/internal/modeltest"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/task"
 )
@@ -35,7 +34,7 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 		"serves spans; those there": func(_ *testing.T, set string, o *pipeline.Options) {
 			o.Models, o.Tasks = set+"/discourse", []string{"spans"}
 		},
-		"would run on the CPU":            func(_ *testing.T, _ string, o *pipeline.Options) { o.Device = model.CUDA },
+		"would run on the CPU":            func(_ *testing.T, _ string, o *pipeline.Options) { o.Devices.GPUs = []int{0} },
 		"manifest.json: damaged":          onFile("techniques/manifest.json", cutShort),
 		"but no manifest.json":            onFile("techniques/manifest.json", os.Remove),
 		"member-1.onnx is damaged":        onFile("techniques/*.onnx", cutShort),
@@ -49,9 +48,9 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 		"but the manifest implies [1 19]": onManifest(func(m *bundle.Manifest) { m.Tasks["techniques"].Labels = m.Tasks["techniques"].Labels[1:] }),
 		"with the manifest's window":      onManifest(func(m *bundle.Manifest) { m.Members[0].Window = 600 }),
 		`span label "Sneers"`:             onManifest(func(m *bundle.Manifest) { m.Tasks["spans"].Labels[0] = "Sneers" }),
-		"CUDA cannot be used": func(t *testing.T, set string, o *pipeline.Options) {
-			o.Device = model.CUDA
-			onManifest(func(m *bundle.Manifest) { m.Members[0].Precision = "float32" })(t, set, o)
+		"CUDA cannot be used on GPU 3": func(t *testing.T, set string, o *pipeline.Options) {
+			o.Devices.GPUs = []int{3}
+			onManifest(func(m *bundle.Manifest) { m.Members[0].Precision = "float16" })(t, set, o)
 		},
 	} {
 		t.Run(want, func(t *testing.T) {

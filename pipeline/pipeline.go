@@ -6,6 +6,8 @@ package pipeline
 
 import (
 	"context"
+	"errors"
+	"runtime"
 	"sync"
 	"time"
 
@@ -23,11 +25,14 @@ type Options struct {
 	// Models is a bundle, or a folder of them.
 	Models string
 	// Tasks names the tasks to run. Empty means all that Models can serve.
-	Tasks     []string
-	Device    model.Device
-	Workers   int
-	Batch     batch.Policy
-	Extractor *extract.Extractor
+	Tasks   []string
+	Devices model.Devices
+	// Workers is the number of batches that run at once on each device.
+	Workers int
+	Batch   batch.Policy
+	// CachePosts is the number of recent texts whose answers are kept; 0 keeps none.
+	CachePosts int
+	Extractor  *extract.Extractor
 	// AnyLanguage turns the language gate off.
 	AnyLanguage bool
 	Task        task.Options
@@ -53,34 +58,46 @@ type Pipeline struct {
 
 // Open loads the models and starts the workers. onnx.Load must have succeeded.
 func Open(options Options) (*Pipeline, error) {
-	models, err := loadModels(options.Models, options.Tasks, options.Device)
-	if err != nil {
-		return nil, err
-	}
-	ctx, stop := context.WithCancel(context.Background())
+	workers := options.Workers * options.Devices.Count()
 	p := &Pipeline{
-		options:     options,
-		observer:    options.Observer,
-		progress:    progress{batchStarts: make([]time.Time, options.Workers)},
-		models:      models,
-		queue:       batch.NewQueue[*model.Member, *job](options.Batch),
-		encoders:    semaphore.NewWeighted(int64(options.Workers)),
-		stopWorkers: stop,
+		options:  options,
+		observer: options.Observer,
+		progress: progress{batchStarts: make([]time.Time, workers)},
+		queue:    batch.NewQueue[*model.Member, *job](options.Batch),
+		encoders: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 	}
 	if p.observer == nil {
-		p.observer = unobserved{}
+		p.observer = Unobserved{}
 	}
-	for worker := range options.Workers {
+	var err error
+	if p.models, err = p.load(options.Tasks); err != nil {
+		return nil, err
+	}
+	var ctx context.Context
+	ctx, p.stopWorkers = context.WithCancel(context.Background())
+	for worker := range workers {
 		p.workers.Go(func() { p.work(ctx, worker) })
 	}
 	return p, nil
+}
+
+func (p *Pipeline) load(tasks []string) (*modelSet, error) {
+	models, err := loadModels(p.options.Models, tasks, p.options.Devices)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.warm(models); err != nil {
+		return nil, errors.Join(err, models.close())
+	}
+	models.cache = newCache(p.options.CachePosts)
+	return models, nil
 }
 
 // Reload reads the models folder again, for the same tasks. Records already
 // admitted finish on the old models, which it then frees. If the new ones do
 // not load, the old ones stay.
 func (p *Pipeline) Reload() error {
-	fresh, err := loadModels(p.options.Models, task.Names(p.Tasks()), p.options.Device)
+	fresh, err := p.load(task.Names(p.Tasks()))
 	if err != nil {
 		return err
 	}
@@ -113,7 +130,7 @@ func (p *Pipeline) Tasks() []*task.Task { return p.current().tasks }
 func (p *Pipeline) Bundle(t *task.Task) *bundle.Bundle { return p.current().byTask[t].Bundle }
 
 // ModelID is the "model" of the task's messages.
-func (p *Pipeline) ModelID(t *task.Task) string { return p.current().id(t) }
+func (p *Pipeline) ModelID(t *task.Task) string { return t.ModelID(p.current().bundles) }
 
 // Stalled says for how long work has been waiting with no progress. It is 0
 // when the pipeline is idle, and when only its output is blocked.

@@ -42,29 +42,52 @@ func (p *Pipeline) process(ctx context.Context, models *modelSet, r record.Recor
 	}
 	result.Reason = string(result.Cause)
 
-	readings, err := p.read(ctx, models, post, applying)
+	found, err := p.answer(ctx, models, post, applying)
 	if bad, ok := errors.AsType[badPost](err); ok {
 		return failed(r, result.ID, bad), nil
 	} else if err != nil {
 		return record.Result{}, err
 	}
 
-	defer p.observer.Spent(Decode, time.Now())
 	for _, t := range models.tasks {
-		switch {
-		case slices.Contains(applying, t):
-			answer := t.Answer(post, readings, p.options.Task)
-			value, err := p.message(r.Source, extracted, t.Name, models.id(t), answer)
+		switch i := slices.Index(applying, t); {
+		case i >= 0:
+			value, err := p.message(r.Source, extracted, t.Name, t.ModelID(models.bundles), found[i])
 			if err != nil {
-				return failed(r, result.ID, badPost{err, record.Inference}), nil
+				return failed(r, result.ID, badPost{err, record.Unreadable}), nil
 			}
-			p.observer.Labelled(t.Name, answer.Given())
+			p.observer.Labelled(t.Name, found[i].given)
 			result.Messages = append(result.Messages, record.Message{Task: t.Name, Value: value})
 		case extracted.Kind == extract.Deleted || extracted.Kind == extract.Edited:
 			result.Messages = append(result.Messages, record.Message{Task: t.Name})
 		}
 	}
 	return result, nil
+}
+
+// answer gives the answers of the tasks that apply to the post, in their order.
+func (p *Pipeline) answer(ctx context.Context, models *modelSet, post *task.Post, applying []*task.Task) (answers, error) {
+	if len(applying) == 0 {
+		return nil, nil
+	}
+	key, found := models.cache.find(post)
+	if found != nil {
+		p.observer.Cached()
+		return found, nil
+	}
+	readings, err := p.read(ctx, models, post, applying)
+	if err != nil {
+		return nil, err
+	}
+	defer p.observer.Spent(Decode, time.Now())
+	found = make(answers, len(applying))
+	for i, t := range applying {
+		if found[i], err = encodeAnswer(t.Answer(post, readings, p.options.Task)); err != nil {
+			return nil, badPost{err, record.Inference}
+		}
+	}
+	models.cache.keep(key, found)
+	return found, nil
 }
 
 func (p *Pipeline) normalise(models *modelSet, extracted extract.Post) (*task.Post, error) {

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// inFlightPerWorker, in bytes of text, is enough to fill batches of every
+	// Each worker may have this many bytes of text in flight, or these for each
+	// token of a batch if that is more. It is enough to fill batches of every
 	// width, and little enough to finish within seconds at a stop.
-	inFlightPerWorker = 64 << 10
+	inFlightPerWorker, inFlightPerToken = 64 << 10, 32
 	// leastWeight bounds the number of tiny records in flight.
 	leastWeight = 128
 )
@@ -33,7 +34,7 @@ type flight struct {
 func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, results chan<- record.Result) error {
 	defer close(results)
 	group, ctx := errgroup.WithContext(ctx)
-	capacity := int64(p.options.Workers * inFlightPerWorker)
+	capacity := int64(p.options.Workers * p.options.Devices.Count() * max(inFlightPerWorker, inFlightPerToken*p.options.Batch.Tokens))
 	room := semaphore.NewWeighted(capacity)
 	inOrder := make(chan flight, capacity/leastWeight)
 

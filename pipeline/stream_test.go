@@ -41,6 +41,20 @@ func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {
 	}
 }
 
+func TestPaddingToBucketsChangesScoresOnlyByRounding(t *testing.T) {
+	values, o := mixedRecords(16), options("techniques", "plausibility")
+	exact := stream(t, open(t, o), values...)
+	o.Batch = batch.Policy{Tokens: 128, MaxWait: 100 * time.Millisecond, Buckets: true}
+	for i, result := range stream(t, open(t, o), values...) {
+		want, got := decode(t, exact[i]), decode(t, result)
+		want.Labels, got.Labels = nil, nil
+		near := cmp.Comparer(func(a, b float64) bool { return max(a-b, b-a) < 0.05 })
+		if diff := cmp.Diff(want, got, near); diff != "" {
+			t.Errorf("offset %d: %s", i, diff)
+		}
+	}
+}
+
 func TestOutcomesAndTheirMessages(t *testing.T) {
 	cases := []struct {
 		value []byte

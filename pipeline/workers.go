@@ -2,11 +2,14 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/suasion/suasion/pipeline/batch"
 	"github.com/suasion/suasion/pipeline/ensemble"
 	"github.com/suasion/suasion/pipeline/model"
+	"github.com/suasion/suasion/pipeline/model/onnx"
 	"github.com/suasion/suasion/record"
 )
 
@@ -64,45 +67,84 @@ func (p *Pipeline) work(ctx context.Context, worker int) {
 		}
 		if len(jobs) > 0 {
 			p.progress.startBatch(worker)
-			p.run(cut.Model, cut.Width, jobs)
+			p.run(cut.Model, worker%p.options.Devices.Count(), cut.Width, jobs)
 			p.progress.finishBatch(worker)
 		}
 	}
 }
 
-// run finishes every job. When a batch fails, its rows are run singly to find the one at fault.
-func (p *Pipeline) run(member *model.Member, width int, jobs []*job) {
+// run finishes every job. A batch that fails is halved, until it fits in memory
+// or the row at fault stands alone.
+func (p *Pipeline) run(member *model.Member, device, width int, jobs []*job) {
 	rows, tokens := make([]model.Row, len(jobs)), 0
 	for i, j := range jobs {
 		rows[i], tokens = j.row, tokens+len(j.row.IDs)
 	}
-	started := time.Now()
-	outputs, err := member.Run(rows, width)
+	shape, started := p.queue.Policy().Shape(len(rows), width), time.Now()
+	outputs, err := member.Run(device, rows, shape)
 	p.observer.Spent(Infer, started)
-	p.observer.Batch(len(rows), tokens, len(rows)*width)
+	p.observer.Batch(len(rows), tokens, shape.Rows*min(width, member.Window))
 
-	for i, j := range jobs {
-		switch {
-		case err == nil:
-			j.finish(outputs[i], nil)
-		case len(jobs) > 1:
-			p.run(member, width, jobs[i:i+1])
-		default:
-			j.finish(blame(member, width, j.row))
+	if errors.Is(err, onnx.ErrOutOfMemory) && shape.Rows > 1 {
+		p.queue.Shrink(shape)
+		p.observer.OutOfMemory()
+		if len(jobs) == 1 { // it was padded
+			p.run(member, device, width, jobs)
+			return
 		}
+	}
+	switch half := (len(jobs) + 1) / 2; {
+	case err == nil:
+		for i, j := range jobs {
+			j.finish(outputs[i], nil)
+		}
+	case len(jobs) > 1:
+		p.run(member, device, width, jobs[:half])
+		p.run(member, device, width, jobs[half:])
+	default:
+		jobs[0].finish(blame(member, device, rows, shape))
 	}
 }
 
 // blame decides between a row and its model, after the row failed alone. Only
 // a row that fails again while a known good one passes is the post's fault;
 // otherwise a broken device would send the whole stream to the dead letters.
-func blame(member *model.Member, width int, row model.Row) (model.Output, error) {
-	if err := member.Probe(); err != nil {
-		return nil, fmt.Errorf("the model tuned from %s has stopped working: %w", member.Encoder, err)
+func blame(member *model.Member, device int, row []model.Row, shape batch.Shape) (model.Output, error) {
+	err := member.Probe(device)
+	if err == nil {
+		var outputs []model.Output
+		if outputs, err = member.Run(device, row, shape); err == nil {
+			return outputs[0], nil
+		} else if !errors.Is(err, onnx.ErrOutOfMemory) {
+			return nil, badPost{fmt.Errorf("inference failed: %w", err), record.Inference}
+		}
 	}
-	outputs, err := member.Run([]model.Row{row}, width)
-	if err != nil {
-		return nil, badPost{fmt.Errorf("inference failed: %w", err), record.Inference}
+	return nil, fmt.Errorf("the model tuned from %s has stopped working: %w", member.Encoder, err)
+}
+
+// warm runs every member on every shape that it can meet, so that no post waits for a device's first try of one.
+func (p *Pipeline) warm(models *modelSet) error {
+	for _, m := range models.loaded {
+		for _, member := range m.Members {
+			for device := range p.options.Devices.Count() {
+				if err := p.warmMember(member, device); err != nil {
+					return fmt.Errorf("bundle %s: warming up: %w", m.Bundle.Dir, err)
+				}
+			}
+		}
 	}
-	return outputs[0], nil
+	return nil
+}
+
+func (p *Pipeline) warmMember(member *model.Member, device int) error {
+	for _, shape := range p.queue.Policy().Shapes(member.Window) {
+		if _, err := member.Run(device, nil, shape); errors.Is(err, onnx.ErrOutOfMemory) && shape.Rows > 1 {
+			p.queue.Shrink(shape)
+			p.observer.OutOfMemory()
+			return p.warmMember(member, device)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }

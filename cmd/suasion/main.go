@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(), replayCommand(), redriveCommand(), scoreCommand(), checkCommand(), demoCommand(), brokerCommand(),
-		importCommand(), encodeCommand(), evalCommand(), calibrateCommand(),
+		importCommand(), encodeCommand(), evalCommand(), calibrateCommand(), versionCommand(),
 	)
 	return root
 }

@@ -10,9 +10,7 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/batch"
 	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/model/onnx"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
@@ -27,6 +25,7 @@ func withSettings(cmd *cobra.Command, run func(*cobra.Command, config.Settings, 
 // withDefaults is withSettings for a command with defaults of its own.
 func withDefaults(cmd *cobra.Command, defaults config.Settings, run func(*cobra.Command, config.Settings, []string) error, scopes ...config.Scope) *cobra.Command {
 	config.AddFlags(cmd.Flags(), defaults, scopes...)
+	completeSettings(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		settings, err := config.Load(cmd.Flags(), defaults, os.Environ())
 		if err != nil {
@@ -42,7 +41,7 @@ func withDefaults(cmd *cobra.Command, defaults config.Settings, run func(*cobra.
 
 // withPipeline loads the models for the duration of use.
 func withPipeline(s config.Settings, use func(*pipeline.Pipeline) error) error {
-	return withObservedPipeline(s, nil, use)
+	return withObservedPipeline(s, pipeline.Unobserved{}, use)
 }
 
 func withObservedPipeline(s config.Settings, observer pipeline.Observer, use func(*pipeline.Pipeline) error) error {
@@ -56,18 +55,30 @@ func withObservedPipeline(s config.Settings, observer pipeline.Observer, use fun
 	p, err := pipeline.Open(pipeline.Options{
 		Models:      s.Models,
 		Tasks:       s.Tasks,
-		Device:      model.Device(s.Device),
-		Workers:     s.Workers,
-		Batch:       batch.Policy{Tokens: s.BatchTokens, MaxWait: s.BatchWait},
+		Devices:     s.Devices(),
+		Workers:     s.WorkersPerDevice(),
+		Batch:       s.Batching(),
+		CachePosts:  s.CachePosts,
 		Extractor:   extractor,
 		AnyLanguage: s.Languages == "any",
-		Observer:    observer,
+		Observer:    warningObserver{observer, newLogger(os.Stderr, zap.InfoLevel)},
 		Task:        task.Options{OffsetUnit: text.Unit(s.OffsetUnit), DiscourseMinWords: s.DiscourseMinWords},
 	})
 	if err != nil {
 		return err
 	}
 	return errors.Join(use(p), p.Close())
+}
+
+// warningObserver also logs what an operator must hear of without metrics.
+type warningObserver struct {
+	pipeline.Observer
+	log *zap.Logger
+}
+
+func (w warningObserver) OutOfMemory() {
+	w.Observer.OutOfMemory()
+	w.log.Warn("a batch did not fit in memory; batches are half its size until a restart, so lower batch_tokens")
 }
 
 func newExtractor(s config.Settings) (*extract.Extractor, error) {

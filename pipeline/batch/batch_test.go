@@ -14,15 +14,6 @@ import (
 	"github.com/suasion/suasion/pipeline/batch"
 )
 
-func TestWidthAddsLittlePadding(t *testing.T) {
-	for tokens := 1; tokens <= 4096; tokens++ {
-		width := batch.Width(tokens)
-		if padding := width - tokens; padding < 0 || padding > max(3, tokens/16) || batch.Width(width) != width {
-			t.Fatalf("%d tokens are padded to %d", tokens, width)
-		}
-	}
-}
-
 func TestPlan(t *testing.T) {
 	now := time.Unix(100, 0)
 	ago := func(seconds time.Duration) time.Time { return now.Add(-seconds * time.Second) }
@@ -55,14 +46,14 @@ func TestEveryRowRunsOnceWithinBudgetAndNoneStarves(t *testing.T) {
 		milliseconds := func(most int, label string) time.Duration {
 			return time.Duration(rapid.IntRange(0, most).Draw(rt, label)) * time.Millisecond
 		}
-		policy := batch.Policy{Tokens: rapid.IntRange(1, 200).Draw(rt, "budget"), MaxWait: milliseconds(20, "wait")}
+		policy := batch.Policy{Tokens: rapid.IntRange(1, 200).Draw(rt, "budget"), MaxWait: milliseconds(20, "wait"), Buckets: rapid.Bool().Draw(rt, "buckets")}
 		workers, runTime := rapid.IntRange(1, 3).Draw(rt, "workers"), milliseconds(5, "run time")
 		rows := make([]*row, rapid.IntRange(1, 80).Draw(rt, "rows"))
 		for i := range rows {
 			rows[i] = &row{index: i, model: rapid.IntRange(0, 1).Draw(rt, "model"), tokens: rapid.IntRange(1, 40).Draw(rt, "tokens"), pause: milliseconds(3, "pause")}
 		}
 
-		batches, started := simulate(t, policy, workers, runTime, rows)
+		batches, started := simulate(t, policy, workers, func(batch.Shape) time.Duration { return runTime }, rows)
 
 		runs := make([]int, len(rows))
 		for b, cut := range batches {
@@ -71,7 +62,7 @@ func TestEveryRowRunsOnceWithinBudgetAndNoneStarves(t *testing.T) {
 			}
 			for _, r := range cut.Rows {
 				runs[r.index]++
-				if r.model != cut.Model || batch.Width(r.tokens) != cut.Width {
+				if r.model != cut.Model || policy.Width(r.tokens) != cut.Width {
 					rt.Fatalf("row %+v is in a batch for model %d at width %d", r, cut.Model, cut.Width)
 				}
 				// Once overdue, a row waits only for running batches and for rows that came no later.
@@ -94,7 +85,7 @@ func TestEveryRowRunsOnceWithinBudgetAndNoneStarves(t *testing.T) {
 	})
 }
 
-func simulate(t *testing.T, policy batch.Policy, workers int, runTime time.Duration, rows []*row) (batches []batch.Batch[int, *row], started []time.Time) {
+func simulate(t *testing.T, policy batch.Policy, workers int, runTime func(batch.Shape) time.Duration, rows []*row) (batches []batch.Batch[int, *row], started []time.Time) {
 	synctest.Test(t, func(t *testing.T) {
 		queue := batch.NewQueue[int, *row](policy)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
@@ -111,7 +102,7 @@ func simulate(t *testing.T, policy batch.Policy, workers int, runTime time.Durat
 					mu.Lock()
 					batches, started = append(batches, cut), append(started, time.Now())
 					mu.Unlock()
-					time.Sleep(runTime)
+					time.Sleep(runTime(policy.Shape(len(cut.Rows), cut.Width)))
 				}
 			})
 		}
@@ -126,8 +117,8 @@ func simulate(t *testing.T, policy batch.Policy, workers int, runTime time.Durat
 }
 
 func TestRowsThatArriveTogetherShareABatch(t *testing.T) {
-	rows := []*row{{tokens: 9}, {tokens: 30}, {tokens: 12, pause: time.Millisecond}, {tokens: 10, pause: time.Millisecond}}
-	batches, _ := simulate(t, batch.Policy{Tokens: 64, MaxWait: 5 * time.Millisecond}, 1, 0, rows)
+	rows := []*row{{tokens: 12}, {tokens: 30}, {tokens: 12, pause: time.Millisecond}, {tokens: 12, pause: time.Millisecond}}
+	batches, _ := simulate(t, batch.Policy{Tokens: 64, MaxWait: 5 * time.Millisecond}, 1, onGPU, rows)
 	if len(batches) != 2 || len(batches[0].Rows) != 3 || batches[0].Width != 12 {
 		t.Errorf("got %+v, want three rows at width 12 and then one", batches)
 	}

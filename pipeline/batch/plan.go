@@ -2,27 +2,18 @@
 // with a bound on waiting.
 package batch
 
-import (
-	"math/bits"
-	"time"
-)
+import "time"
 
-// Policy is the planner's two settings.
+// Policy is the planner's settings.
 type Policy struct {
 	// Tokens is the most that a batch may hold, padding included. A row that is
 	// wider runs alone.
 	Tokens int
 	// MaxWait is how long a row waits for company while a worker is idle.
 	MaxWait time.Duration
-}
-
-// Width is the padded length of a row: the next multiple of 4, or of a coarser
-// step that adds at most a sixteenth to a long row. It depends on the row
-// alone, and a batch holds rows of one width, so a row's arithmetic is the same
-// in any company.
-func Width(tokens int) int {
-	step := max(4, 1<<bits.Len(uint(tokens))/32)
-	return (tokens + step - 1) / step * step
+	// Buckets pads batches to a few shapes. A GPU needs large batches, and is slow
+	// on a shape that it has not met. Without it, nothing is padded.
+	Buckets bool
 }
 
 // Lane describes rows that may share a batch: one model, one width.
@@ -48,7 +39,7 @@ func Plan(lanes []Lane, policy Policy, now time.Time) Cut {
 		if lane.Rows == 0 {
 			continue
 		}
-		capacity := max(1, policy.Tokens/lane.Width)
+		capacity := policy.capacity(lane.Width)
 		due := lane.Oldest.Add(policy.MaxWait)
 		switch {
 		case lane.Rows < capacity && now.Before(due):

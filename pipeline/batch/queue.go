@@ -18,12 +18,12 @@ type Batch[Model comparable, Row any] struct {
 // most is known. It is safe for concurrent use, and leaves it to its callers to
 // bound what they put.
 type Queue[Model comparable, Row any] struct {
-	policy  Policy
 	changed chan struct{}
 
-	mu    sync.Mutex
-	lanes []Lane
-	held  []heldRows[Model, Row] // parallel to lanes
+	mu     sync.Mutex
+	policy Policy
+	lanes  []Lane
+	held   []heldRows[Model, Row] // parallel to lanes
 }
 
 type heldRows[Model comparable, Row any] struct {
@@ -39,9 +39,9 @@ func NewQueue[Model comparable, Row any](policy Policy) *Queue[Model, Row] {
 
 // Put adds a row of the given length. It never blocks.
 func (q *Queue[Model, Row]) Put(model Model, tokens int, row Row) {
-	width := Width(tokens)
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	width := q.policy.Width(tokens)
 	i := 0
 	for i < len(q.lanes) && (q.lanes[i].Width != width || q.held[i].model != model) {
 		i++
@@ -54,6 +54,20 @@ func (q *Queue[Model, Row]) Put(model Model, tokens int, row Row) {
 	held.rows, held.arrivals = append(held.rows, row), append(held.arrivals, time.Now())
 	q.lanes[i].Rows, q.lanes[i].Oldest = len(held.rows), held.arrivals[0]
 	q.signal()
+}
+
+// Policy gives the policy in force.
+func (q *Queue[Model, Row]) Policy() Policy {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.policy
+}
+
+// Shrink keeps later batches to half of one that did not fit in memory.
+func (q *Queue[Model, Row]) Shrink(failed Shape) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.policy.Tokens = min(q.policy.Tokens, halve(failed.Rows)*failed.Width)
 }
 
 // Take blocks until the planner cuts a batch or ctx ends.

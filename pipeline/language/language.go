@@ -38,7 +38,7 @@ func IsForeign(t *text.Text, tags []string) bool {
 	var whole prose
 	for _, words := range t.Sentences() {
 		bytes := t.NormalRange(words)
-		for _, part := range innerEnd.Split(t.Normal[bytes.Start:bytes.End], -1) {
+		for _, part := range splitAtInnerEnds(t.Normal[bytes.Start:bytes.End]) {
 			sentence := proseOf(part)
 			if sentence.hasEnglishWords() {
 				return false
@@ -54,6 +54,13 @@ func IsForeign(t *text.Text, tags []string) bool {
 
 // innerEnd finds the end of a sentence that touches another script or an emoji, with no space to end the word.
 var innerEnd = regexp.MustCompile(`[。।؟]|[^\x00-\x7f\p{Latin}][.!?]|[.!?][^\x00-\x7f\p{Latin}]`)
+
+func splitAtInnerEnds(sentence string) []string {
+	if !strings.ContainsFunc(sentence, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return []string{sentence} // which spares most posts the search
+	}
+	return innerEnd.Split(sentence, -1)
+}
 
 func (p prose) isInDictionary() bool {
 	all, known := p.otherLetters, 0

@@ -11,14 +11,11 @@ import (
 	"github.com/suasion/suasion/pipeline/model/tokenizer"
 )
 
-// Device is where graphs run.
-type Device string
+// Devices says where graphs run: on each of the GPUs or, if there is none, on the CPU.
+type Devices struct{ GPUs []int }
 
-// The devices.
-const (
-	CPU  Device = "cpu"
-	CUDA Device = "cuda"
-)
+// Count is the number of copies that each graph has.
+func (d Devices) Count() int { return max(1, len(d.GPUs)) }
 
 // Model is a bundle in memory. A single model is an ensemble of one.
 type Model struct {
@@ -33,7 +30,7 @@ type Member struct {
 
 	manifest *bundle.Manifest
 	tasks    []string
-	session  *onnx.Session
+	sessions []*onnx.Session // one for each device
 }
 
 // OpenTokenizers loads enough of a bundle to encode text, so it works on a
@@ -55,24 +52,24 @@ func OpenTokenizers(b *bundle.Bundle) (*Model, error) {
 }
 
 // Open loads a bundle and tries each graph once. onnx.Load must have succeeded.
-func Open(b *bundle.Bundle, device Device) (*Model, error) {
+func Open(b *bundle.Bundle, devices Devices) (*Model, error) {
 	m, err := OpenTokenizers(b)
 	if err != nil {
 		return nil, err
 	}
 	for _, member := range m.Members {
-		if err := member.openGraph(b, device); err != nil {
+		if err := member.openGraph(b, devices); err != nil {
 			return nil, m.abandon(err)
 		}
 	}
 	return m, nil
 }
 
-func (m *Member) openGraph(b *bundle.Bundle, device Device) error {
-	if device == CUDA && m.Precision == "int8" {
-		return errors.New("its int8 operators have no CUDA kernels and would run on the CPU: export it as float32, or use --device cpu")
+func (m *Member) openGraph(b *bundle.Bundle, devices Devices) error {
+	graph := onnx.Graph{Inputs: m.inputNames(), Outputs: m.tasks, CUDA: len(devices.GPUs) > 0}
+	if graph.CUDA && m.Precision != "float16" {
+		return fmt.Errorf("it is %s, and parts of it would run on the CPU: export it with \"suasion-train BUNDLE --precision float16\", or use --device cpu", m.Precision)
 	}
-	graph := onnx.Graph{Inputs: m.inputNames(), Outputs: m.tasks, CUDA: device == CUDA}
 	var err error
 	if graph.Content, err = b.ReadFile(m.Graph); err != nil {
 		return err
@@ -86,11 +83,18 @@ func (m *Member) openGraph(b *bundle.Bundle, device Device) error {
 		// from the file, and copying a new bundle over it would crash the service.
 		graph.Content = append(graph.Content, table...)
 	}
-	if m.session, err = onnx.Open(graph); err == nil {
-		err = m.Probe()
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", m.Graph, err)
+	for device := range devices.Count() {
+		if graph.CUDA {
+			graph.GPU = devices.GPUs[device]
+		}
+		session, err := onnx.Open(graph)
+		if err == nil {
+			m.sessions = append(m.sessions, session)
+			err = m.Probe(device)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", m.Graph, err)
+		}
 	}
 	return nil
 }
@@ -104,8 +108,8 @@ func (m *Model) Close() error {
 	var errs []error
 	for _, member := range m.Members {
 		errs = append(errs, member.Tokenizer.Close())
-		if member.session != nil {
-			errs = append(errs, member.session.Close())
+		for _, session := range member.sessions {
+			errs = append(errs, session.Close())
 		}
 	}
 	return errors.Join(errs...)

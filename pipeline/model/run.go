@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/suasion/suasion/pipeline/batch"
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/text"
 )
@@ -22,7 +23,7 @@ type Row struct {
 // Output is a row's values by task: one vector, or for a detector one for each token.
 type Output map[string][]float32
 
-func isNotFinite(v float32) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }
+func isNotFinite(v float32) bool { return !(v >= -math.MaxFloat32 && v <= math.MaxFloat32) }
 
 func (m *Member) inputNames() []string {
 	names := []string{"input_ids", "attention_mask", "token_type_ids"}
@@ -32,11 +33,11 @@ func (m *Member) inputNames() []string {
 	return names
 }
 
-// Run pads the rows to width, or to the window if that is less, and runs them
-// as one batch on the calling thread.
-func (m *Member) Run(rows []Row, width int) ([]Output, error) {
-	width = min(width, m.Window)
-	size := len(rows) * width
+// Run pads the rows to a shape, no wider than the window, and runs them as one
+// batch on the calling thread. device counts from 0 up to Devices.Count.
+func (m *Member) Run(device int, rows []Row, padded batch.Shape) ([]Output, error) {
+	width := min(padded.Width, m.Window)
+	size := padded.Rows * width
 	ids, mask, segments, focus := make([]int64, size), make([]int64, size), make([]int64, size), make([]int64, size)
 	for r, row := range rows {
 		for i, id := range row.IDs {
@@ -47,8 +48,11 @@ func (m *Member) Run(rows []Row, width int) ([]Output, error) {
 			}
 		}
 	}
+	for at := len(rows) * width; at < size; at += width {
+		mask[at], focus[at] = 1, 1 // a row with no token would divide by zero
+	}
 	inputs := [][]int64{ids, mask, segments, focus}[:len(m.inputNames())]
-	tensors, err := m.session.Run(len(rows), width, inputs...)
+	tensors, err := m.sessions[device].Run(padded.Rows, width, inputs...)
 	if err != nil {
 		return nil, err
 	}
@@ -58,17 +62,17 @@ func (m *Member) Run(rows []Row, width int) ([]Output, error) {
 		outputs[r] = Output{}
 	}
 	for t, task := range m.tasks {
-		shape := []int64{int64(len(rows)), int64(m.manifest.Channels(task))}
+		shape := []int64{int64(padded.Rows), int64(m.manifest.Channels(task))}
 		if m.manifest.Tasks[task].Detector != nil {
 			shape = slices.Insert(shape, 1, int64(width))
 		}
 		if !slices.Equal(tensors[t].Shape, shape) {
 			return nil, fmt.Errorf("output %q has shape %v, but the manifest implies %v", task, tensors[t].Shape, shape)
 		}
-		if slices.ContainsFunc(tensors[t].Values, isNotFinite) {
+		stride := len(tensors[t].Values) / padded.Rows
+		if slices.ContainsFunc(tensors[t].Values[:len(rows)*stride], isNotFinite) {
 			return nil, errors.New("the model gave NaN or infinity")
 		}
-		stride := len(tensors[t].Values) / len(rows)
 		for r := range rows {
 			outputs[r][task] = tensors[t].Values[r*stride : (r+1)*stride]
 		}
@@ -77,14 +81,14 @@ func (m *Member) Run(rows []Row, width int) ([]Output, error) {
 }
 
 // Probe runs a full window of plain words, which any sound model can take.
-func (m *Member) Probe() error {
+func (m *Member) Probe(device int) error {
 	tokens, err := m.Tokenizer.Encode(strings.Repeat("this is a test ", m.Window))
 	if err != nil {
 		return err
 	}
 	row := Row{Focus: text.Range{Start: 1, End: 2}}
 	row.IDs, row.Segments, _ = m.Tokenizer.Single.Apply(tokens[:min(len(tokens), m.Window-m.Tokenizer.Single.Overhead())])
-	if _, err := m.Run([]Row{row}, m.Window); err != nil {
+	if _, err := m.Run(device, []Row{row}, batch.Shape{Rows: 1, Width: m.Window}); err != nil {
 		return fmt.Errorf("a trial run with the manifest's window failed: %w", err)
 	}
 	return nil

@@ -16,6 +16,9 @@ var Spans = &Task{
 	Encode:  encodeText,
 	Answer: func(post *Post, readings Readings, options Options) Answer {
 		given := techniquesOf(post, readings).Labels
+		if len(given) == 0 {
+			return SpansAnswer{Spans: []Span{}}
+		}
 		answer := spansOf(bundle.Spans, post, readings, options)
 		answer.Spans = slices.DeleteFunc(answer.Spans, func(s Span) bool { return !slices.Contains(given, s.Label) })
 		return answer

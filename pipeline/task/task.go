@@ -8,6 +8,7 @@ import (
 
 	"github.com/suasion/suasion/pipeline/ensemble"
 	"github.com/suasion/suasion/pipeline/model"
+	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/text"
 )
 
@@ -51,6 +52,17 @@ func Named(name string) *Task {
 
 // WithNeeds lists the task and then those that it needs.
 func (t *Task) WithNeeds() []*Task { return append([]*Task{t}, t.Needs...) }
+
+// ModelID is the "model" of the task's messages, from a set that serves it. It covers the tasks that it needs.
+func (t *Task) ModelID(set map[string]*bundle.Bundle) string {
+	var bundles []*bundle.Bundle
+	for _, needed := range t.WithNeeds() {
+		if b := set[needed.Name]; b != nil {
+			bundles = append(bundles, b)
+		}
+	}
+	return bundle.ID(bundles...)
+}
 
 func hasText(post *Post, _ Options) bool { return len(post.Text.Words) > 0 }
 

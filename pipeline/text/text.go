@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Version names the normalising rules. A bundle records the version it was
@@ -48,6 +49,7 @@ func Normalize(original string) *Text {
 	var normal strings.Builder
 	normal.Grow(len(original))
 	latinText := mostlyLatin(original)
+	t.Words = make([]Word, 0, min(1+strings.Count(original, " "), 1024))
 
 	for rest := 0; ; {
 		gap := strings.IndexFunc(original[rest:], func(r rune) bool { return !isSpace(r) })
@@ -83,6 +85,9 @@ func Normalize(original string) *Text {
 
 // The blank Braille pattern and the Hangul fillers are not white space to Unicode, but they look like it.
 func isSpace(r rune) bool {
+	if r > ' ' && r < utf8.RuneSelf {
+		return false
+	}
 	return unicode.IsSpace(r) || r == '\u2800' || r == '\u3164' || r == '\uffa0'
 }
 

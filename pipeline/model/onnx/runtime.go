@@ -18,6 +18,9 @@ func LibraryName() string {
 	return "libonnxruntime.so"
 }
 
+// Version is that of the library that Load has loaded.
+func Version() string { return ort.GetVersion() }
+
 var loading sync.Mutex
 
 // Load loads the shared library for the life of the process. Later calls do nothing.

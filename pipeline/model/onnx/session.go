@@ -3,7 +3,9 @@ package onnx
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 
 	ort "github.com/yalue/onnxruntime_go"
 )
@@ -13,7 +15,15 @@ type Graph struct {
 	Content         []byte
 	Inputs, Outputs []string
 	CUDA            bool
+	// GPU is the number of the device, for CUDA.
+	GPU int
 }
+
+// ErrOutOfMemory marks a run that might pass with a smaller batch.
+var ErrOutOfMemory = errors.New("out of memory")
+
+// ONNX Runtime has no code for that, so these are the words of its arena, of CUDA, of cuBLAS and cuDNN, and of C++.
+var outOfMemory = regexp.MustCompile(`Failed to allocate memory|Available memory of|out of memory|STATUS_ALLOC_FAILED|bad_alloc`)
 
 // Tensor is a float32 output.
 type Tensor struct {
@@ -47,9 +57,12 @@ func Open(graph Graph) (_ *Session, err error) {
 		return nil, err
 	}
 	if graph.CUDA {
-		if err := useCUDA(options); err != nil {
-			return nil, fmt.Errorf("CUDA cannot be used (is this the GPU build of ONNX Runtime, with a driver?): %w", err)
+		if err := useCUDA(options, graph.GPU); err != nil {
+			return nil, fmt.Errorf("CUDA cannot be used on GPU %d (it needs the GPU build of ONNX Runtime, CUDA 13, cuDNN 9 and a driver): %w", graph.GPU, err)
 		}
+	} else if err := options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableBasic); err != nil {
+		// Higher levels fuse operators into ones that are slower on a CPU, such as SkipLayerNormalization.
+		return nil, err
 	}
 	session, err := ort.NewDynamicAdvancedSessionWithONNXData(graph.Content, graph.Inputs, graph.Outputs, options)
 	if err != nil {
@@ -58,13 +71,19 @@ func Open(graph Graph) (_ *Session, err error) {
 	return &Session{session, graph.Outputs}, nil
 }
 
-func useCUDA(options *ort.SessionOptions) error {
+func useCUDA(options *ort.SessionOptions, gpu int) error {
 	cuda, err := ort.NewCUDAProviderOptions()
 	if err != nil {
 		return err
 	}
-	// TF32, the default, would round away the agreement with the CPU.
-	return errors.Join(cuda.Update(map[string]string{"use_tf32": "0"}), options.AppendExecutionProviderCUDA(cuda), cuda.Destroy())
+	settings := map[string]string{
+		"device_id": strconv.Itoa(gpu),
+		// TF32, the default, would round the heads, which are float32 so as to be exact.
+		"use_tf32": "0",
+		// Each member has an arena, and by default each would double when it grows.
+		"arena_extend_strategy": "kSameAsRequested",
+	}
+	return errors.Join(cuda.Update(settings), options.AppendExecutionProviderCUDA(cuda), cuda.Destroy())
 }
 
 // Run feeds the graph int64 inputs of rows × width, in the order of
@@ -86,6 +105,9 @@ func (s *Session) Run(rows, width int, inputs ...[]int64) (_ []Tensor, err error
 		in[i] = tensor
 	}
 	if err := s.session.Run(in, out); err != nil {
+		if outOfMemory.MatchString(err.Error()) {
+			return nil, fmt.Errorf("%w: %w", ErrOutOfMemory, err)
+		}
 		return nil, err
 	}
 	tensors := make([]Tensor, len(out))
@@ -94,7 +116,7 @@ func (s *Session) Run(rows, width int, inputs ...[]int64) (_ []Tensor, err error
 		if !ok {
 			return nil, fmt.Errorf("output %q is not float32", s.outputs[i])
 		}
-		tensors[i] = Tensor{tensor.GetShape(), slices.Clone(tensor.GetData())}
+		tensors[i] = Tensor{tensor.GetShape(), tensor.GetData()} // the binding has copied it to Go's memory
 	}
 	return tensors, nil
 }

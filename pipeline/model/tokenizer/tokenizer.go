@@ -29,6 +29,8 @@ type Tokenizer struct {
 	// reserved maps each special id that a Unigram model would match in plain
 	// text, such as that of </s>, to the unknown token.
 	reserved map[int32]int32
+	// words is nil if a word's tokens can depend on its neighbours.
+	words *knownWords
 }
 
 // New reads the content of a tokenizer.json, ignoring its padding and truncation.
@@ -39,7 +41,9 @@ func New(definition []byte) (*Tokenizer, error) {
 			ID      int32 `json:"id"`
 			Special bool  `json:"special"`
 		} `json:"added_tokens"`
-		Model struct {
+		Normalizer   struct{ Type string } `json:"normalizer"`
+		PreTokenizer struct{ Type string } `json:"pre_tokenizer"`
+		Model        struct {
 			UnknownID *int32 `json:"unk_id"`
 		} `json:"model"`
 	}
@@ -55,7 +59,13 @@ func New(definition []byte) (*Tokenizer, error) {
 	if t.Single, t.Pair, err = parsed.PostProcessor.templates(); err != nil {
 		return nil, err
 	}
+	if parsed.Normalizer.Type == "BertNormalizer" && parsed.PreTokenizer.Type == "BertPreTokenizer" {
+		t.words = &knownWords{tokens: map[string][]Token{}}
+	}
 	for _, added := range parsed.AddedTokens {
+		if !added.Special { // it may span words, or take the space beside it
+			t.words = nil
+		}
 		if added.Special && parsed.Model.UnknownID != nil {
 			t.reserved[added.ID] = *parsed.Model.UnknownID
 		}
@@ -75,6 +85,13 @@ func New(definition []byte) (*Tokenizer, error) {
 // Encode gives all the tokens of s and no special ones. s must come from
 // text.Normalize: the library stops at a NUL and shifts offsets at invalid UTF-8.
 func (t *Tokenizer) Encode(s string) ([]Token, error) {
+	if t.words != nil {
+		return t.words.encode(s, t.encodeNatively)
+	}
+	return t.encodeNatively(s)
+}
+
+func (t *Tokenizer) encodeNatively(s string) ([]Token, error) {
 	encoding, err := t.core.EncodeWithOptionsErr(s, false, tokenizers.WithReturnOffsets())
 	if err != nil {
 		return nil, fmt.Errorf("tokenizer: %w", err)

@@ -30,13 +30,16 @@ func Decode(words [][]float32, head *bundle.Head) []Span {
 			proposals = append(proposals, Span{label, reach(word, distances, len(words)), score})
 		}
 	}
+	// Nearly all proposals are far below the threshold, and a logit shows that with no exponential.
+	hopeless := float32(math.Log(head.Threshold/(1-head.Threshold))) - 1
 	for word, vector := range words {
 		switch {
 		case vector == nil:
 		case head.Detector.PerLabel:
 			for label := range head.Labels {
-				own := vector[3*label:]
-				propose(word, label, sigmoid(own[0]), own[1:3])
+				if own := vector[3*label:]; own[0] > hopeless {
+					propose(word, label, sigmoid(own[0]), own[1:3])
+				}
 			}
 		default:
 			best := slices.Max(vector[3:])
