@@ -1,0 +1,83 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/suasion/suasion/pipeline/task"
+)
+
+// The contenders round differently, so a score near the threshold can fall on either side.
+const (
+	mostScoreDifference = 0.005
+	leastSameLabels     = 0.9
+	leastSameSpans      = 0.75
+)
+
+type answer struct {
+	task.TechniquesAnswer
+	task.SpansAnswer
+}
+
+// answers holds a contender's, by the post's id.
+type answers map[string]*answer
+
+// keep gives an inspector that reads what a trial has published so far.
+func (b *bench) keep(into answers) func(*trial) error {
+	return func(t *trial) error {
+		clear(into)
+		for _, topic := range []string{t.prefix + ".spans", t.prefix + ".techniques"} {
+			left, err := b.site.count(t.ctx, topic)
+			if err != nil {
+				return err
+			}
+			var bad error
+			err = b.site.follow(t.ctx, topic, func(r *kgo.Record) bool {
+				if into[string(r.Key)] == nil {
+					into[string(r.Key)] = &answer{}
+				}
+				bad, left = json.Unmarshal(r.Value, into[string(r.Key)]), left-1
+				return bad == nil && left > 0
+			})
+			if err != nil || bad != nil {
+				return errors.Join(err, bad)
+			}
+		}
+		return nil
+	}
+}
+
+// agreement compares the posts that both answered in full, and fails if the contenders do different work.
+func agreement(ours, theirs answers) (string, error) {
+	var posts, sameLabels, difference, scores, spans, sharedSpans float64
+	for id, x := range ours {
+		y := theirs[id]
+		if y == nil || x.Scores == nil || y.Scores == nil || x.Spans == nil || y.Spans == nil {
+			continue
+		}
+		posts++
+		if slices.Equal(x.Labels, y.Labels) {
+			sameLabels++
+		}
+		for label, score := range x.Scores {
+			difference, scores = difference+math.Abs(score-y.Scores[label]), scores+1
+		}
+		spans += float64(len(x.Spans) + len(y.Spans))
+		for _, span := range x.Spans {
+			if slices.ContainsFunc(y.Spans, func(s task.Span) bool { return s.Label == span.Label && s.Start == span.Start && s.End == span.End }) {
+				sharedSpans += 2
+			}
+		}
+	}
+	summary := fmt.Sprintf("%.1f%% of %.0f posts have the same labels, scores differ by %.4f on average, and %.1f%% of spans are the same",
+		100*sameLabels/posts, posts, difference/scores, 100*sharedSpans/spans)
+	if posts == 0 || difference/scores > mostScoreDifference || sameLabels/posts < leastSameLabels || sharedSpans/spans < leastSameSpans {
+		return "", fmt.Errorf("the contenders disagree: %s", summary)
+	}
+	return summary, nil
+}

@@ -1,0 +1,84 @@
+"""Turns a bundle into what the other contenders need, in a folder: PyTorch weights, stock ONNX graphs, and a stub."""
+
+import hashlib
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from onnx import TensorProto
+from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.transformers.fusion_options import FusionOptions
+from onnxruntime.transformers.optimizer import optimize_model
+from safetensors.torch import save_model
+from suasion_trainer.bundle import StoredBundle
+from suasion_trainer.graph import Graph
+from suasion_trainer.origin import load_member
+from suasion_trainer.recipe import Member
+
+from network import INPUTS, OUTPUTS, Network
+
+
+def save_network(bundle: Path, out: Path) -> Network:
+    member = load_member(Member(encoder=str(bundle)), StoredBundle(bundle).recipe().tasks)
+    member.network.config.save_pretrained(out)
+    shutil.copyfile(bundle / "manifest.json", out / "bundle.json")
+    (out / "tokenizer.json").write_bytes(member.tokenizer)
+    save_model(member.network, str(out / "model.safetensors"))
+    return Network.load(out, attention="eager")
+
+
+def save_stock_graphs(network: Network, out: Path) -> None:
+    """With every fusion of the stock optimiser, and without the one that a profile shows to be slow."""
+    plain, fused, config = out / "plain.onnx", out / "fused.onnx", network.encoder.config
+    sample = tuple(torch.ones(2, 8, dtype=torch.long) for _ in INPUTS)
+    axes = {name: {0: "rows", 1: "width"} for name in INPUTS}
+    torch.onnx.export(
+        network,
+        sample,
+        plain,
+        input_names=INPUTS,
+        output_names=OUTPUTS,
+        dynamic_axes=axes,
+        opset_version=17,
+        dynamo=False,
+    )
+    for name, skip_layer_norm in {"all-fusions": True, "no-skip-norm": False}.items():
+        options = FusionOptions("bert")
+        options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = skip_layer_norm
+        model = optimize_model(str(plain), "bert", config.num_attention_heads, config.hidden_size, options, opt_level=0)
+        if model.get_fused_operator_statistics()["Attention"] != config.num_hidden_layers:
+            sys.exit("the stock optimiser did not fuse attention, so the tuned contender would be too slow")
+        model.save_model_to_file(str(fused))
+        quantize_dynamic(fused, out / f"{name}.onnx", extra_options={"DefaultTensorType": TensorProto.FLOAT})
+
+
+def save_stub(bundle: Path, out: Path) -> None:
+    """The bundle with a graph that computes nothing. It gives every text one technique, and no span."""
+    manifest = json.loads((bundle / "manifest.json").read_bytes())
+    (member,), labels = manifest["members"], len(manifest["tasks"]["techniques"]["labels"])
+    g = Graph({}, "float32", {})
+    shape = g.op("Shape", g.input("input_ids"))
+    g.input("attention_mask")
+    g.input("token_type_ids")
+    scores = g.constant([0.9876, *np.linspace(0.0011, 0.0123, labels - 1)])
+    rows = g.op("Concat", g.op("Slice", shape, g.axes(0), g.axes(1)), g.axes(1), axis=0)
+    g.output("techniques", g.op("Expand", scores, rows), ["rows", labels])
+    tokens = g.op("Concat", shape, g.axes(3 * labels), axis=0)
+    g.output("spans", g.op("Expand", g.constant(-9), tokens), ["rows", "width", 3 * labels])
+
+    files = {"graph": g.finish({})[0], "tokenizer": (bundle / member["tokenizer"]).read_bytes()}
+    out.mkdir()
+    for name, content in files.items():
+        (out / name).write_bytes(content)
+    member |= {"graph": "graph", "tokenizer": "tokenizer", "embeddings": ""}
+    manifest["files"] = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    (out / "manifest.json").write_text(json.dumps(manifest))
+
+
+if __name__ == "__main__":
+    source, folder = map(Path, sys.argv[1:])
+    save_stock_graphs(save_network(source, folder), folder)
+    save_stub(source, folder / "stub")

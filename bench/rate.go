@@ -1,0 +1,132 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+)
+
+const (
+	warmUp       = time.Second
+	pollInterval = 25 * time.Millisecond
+	longestWait  = 3 * time.Minute
+)
+
+// measure gives posts a second.
+type measure func(context.Context) (float64, error)
+
+// rateOf measures a contender on a backlog. Each of inspect sees the trial before it stops.
+func (b *bench) rateOf(c contender, in input, inspect ...func(*trial) error) measure {
+	return func(ctx context.Context) (float64, error) {
+		t, err := b.start(ctx, c, in)
+		if err != nil {
+			return 0, err
+		}
+		defer t.stop()
+		rate, err := t.rate(b.window)
+		for _, see := range inspect {
+			if err == nil {
+				err = see(t)
+			}
+		}
+		return rate, err
+	}
+}
+
+// rate leaves out the start. Results come in bursts, so it counts from the end of one burst to the end of another.
+func (t *trial) rate(window time.Duration) (float64, error) {
+	type mark struct {
+		at   time.Time
+		done int
+	}
+	var marks []mark
+	for last := (mark{at: time.Now()}); time.Since(last.at) < longestWait; time.Sleep(pollInterval) {
+		done, err := t.done()
+		if err != nil {
+			return 0, err
+		}
+		if done == last.done {
+			continue
+		}
+		last = mark{time.Now(), done}
+		marks = append(marks, last)
+		first := slices.IndexFunc(marks, func(m mark) bool { return m.at.Sub(marks[0].at) >= warmUp })
+		drained := done > t.input.records*9/10 // near the end, some partitions are empty
+		switch {
+		case first >= 0 && last != marks[first] && (drained || last.at.Sub(marks[first].at) >= window):
+			return float64(done-marks[first].done) / last.at.Sub(marks[first].at).Seconds(), nil
+		case drained:
+			return 0, errors.New("the backlog ran out too soon: raise -records")
+		}
+	}
+	return 0, errors.New("a contender has stopped answering")
+}
+
+// metrics gives Suasion's counters and gauges that have no labels.
+func (t *trial) metrics() (_ map[string]float64, err error) {
+	response, err := http.Get("http://" + t.listen + "/metrics")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, response.Body.Close()) }()
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(response.Body)
+	values := map[string]float64{}
+	for name, family := range families {
+		values[name] = family.Metric[0].GetCounter().GetValue() + family.Metric[0].GetGauge().GetValue()
+	}
+	return values, err
+}
+
+// samples holds the results of one measure, in order of size.
+type samples []float64
+
+func (s samples) median() float64 { return (s[(len(s)-1)/2] + s[len(s)/2]) / 2 }
+
+func (s samples) String() string {
+	digits := 0
+	if s.median() < 100 {
+		digits = 1
+	}
+	return fmt.Sprintf("%.*f (%.*f to %.*f)", digits, s.median(), digits, s[0], digits, s[len(s)-1])
+}
+
+// interleave takes the measures in turn, round after round, so that a change in the machine's speed meets them all.
+func interleave(ctx context.Context, rounds int, measures ...measure) ([]samples, error) {
+	all := make([]samples, len(measures))
+	for range rounds {
+		for i, take := range measures {
+			value, err := take(ctx)
+			if err != nil {
+				return nil, err
+			}
+			fmt.Fprintf(os.Stderr, "%.1f ", value)
+			all[i] = append(all[i], value)
+			slices.Sort(all[i])
+		}
+		fmt.Fprintln(os.Stderr)
+	}
+	return all, nil
+}
+
+// fastest tries each of a contender's settings once.
+func (b *bench) fastest(ctx context.Context, in input, settings []contender) (contender, error) {
+	rates := map[string]float64{}
+	for _, c := range settings {
+		rate, err := b.rateOf(c, in)(ctx)
+		if err != nil {
+			return c, err
+		}
+		rates[c.name] = rate
+		row(c.name, fmt.Sprintf("%.0f", rate))
+	}
+	return slices.MaxFunc(settings, func(x, y contender) int { return cmp.Compare(rates[x.name], rates[y.name]) }), nil
+}
