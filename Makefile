@@ -3,30 +3,44 @@ export PYTHON
 export ORT_DISABLE_TELEMETRY = 1
 export CGO_ENABLED = 1
 
+DEVICE ?= cpu
+ifeq ($(filter cpu cuda,$(DEVICE)),)
+$(error DEVICE must be cpu or cuda)
+endif
+COMMIT ?= $(shell git describe --always --dirty --abbrev=12 2>/dev/null || echo unknown)
+
 TOKENIZERS := .native/lib/libtokenizers.a
 ONNXRUNTIME := .native/lib/libonnxruntime.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
+CUDA_RUNTIME := .native/lib/cuda/libonnxruntime.so
+CUDA_STARTERS := $(patsubst models/starter/%,models/starter-cuda/%,$(wildcard models/starter/*/manifest.json))
+# What a model set's folder name ends in, and what it is exported as.
+SET := $(if $(filter cuda,$(DEVICE)),-cuda)
+PRECISION := $(if $(SET),float16,int8)
 FUZZ_TIME ?= 2m
 TRAINER := .venv/.installed
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build demo trainer models-full test test-go test-trainer test-hub fuzz lint prerequisites clean
+.PHONY: build program demo trainer models-full test test-go test-trainer test-hub fuzz bench lint settings-reference prerequisites clean
 .DELETE_ON_ERROR:
 
-build: $(TOKENIZERS) $(ONNXRUNTIME) | prerequisites
-	go build -o bin/suasion ./cmd/suasion
+build: program $(if $(SET),$(CUDA_RUNTIME) $(CUDA_STARTERS))
+
+program: $(TOKENIZERS) $(ONNXRUNTIME) | prerequisites
+	go build -ldflags "-X main.commit=$(COMMIT)" -o bin/suasion ./cmd/suasion
 
 demo: build
 	@bin/suasion demo
 
 trainer: build $(TRAINER)
 
-# In this order, since spans are built beside the techniques. Discourse has no full model.
+# Discourse has no full model.
 models-full: trainer
 	for task in techniques spans plausibility; do \
-		.venv/bin/suasion-train trainer/recipes/full-$$task.yaml --from-adapters models/adapters/$$task --out models/full/$$task || exit; \
+		.venv/bin/suasion-train trainer/recipes/full-$$task.yaml --from-adapters models/adapters/$$task \
+			--precision $(PRECISION) --out models/full$(SET)/$$task || exit; \
 	done
-	cp -R models/starter/shared models/starter/discourse models/full/
+	cp -R models/starter$(SET)/shared models/starter$(SET)/discourse models/full$(SET)/
 
 test: test-go test-trainer
 
@@ -45,9 +59,18 @@ fuzz: $(TOKENIZERS) | prerequisites
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
 	done
 
-lint: $(GOLANGCI_LINT) $(TRAINER)
+# BENCH holds the benchmark's flags, such as -data data or -parts ensemble,memory.
+bench: program .venv/.bench
+	go run ./bench $(BENCH)
+
+settings-reference: $(TOKENIZERS)
+	go test ./config -run Reference -update
+
+lint: $(GOLANGCI_LINT) .venv/.bench
 	$(GOLANGCI_LINT) run
 	cd trainer && ../.venv/bin/ruff check && ../.venv/bin/ruff format --check && ../.venv/bin/mypy
+	cd bench/python && ../../.venv/bin/ruff check && ../../.venv/bin/ruff format --check && ../../.venv/bin/mypy
+	.venv/bin/ruff check --config trainer/pyproject.toml --ignore ANN test
 
 prerequisites:
 	@scripts/require.sh
@@ -56,17 +79,27 @@ $(TOKENIZERS): scripts/build-tokenizers.sh $(wildcard third_party/tokenizers/*) 
 	scripts/build-tokenizers.sh
 
 $(ONNXRUNTIME): scripts/fetch-onnxruntime.sh third_party/onnxruntime/requirements.txt | prerequisites
-	scripts/fetch-onnxruntime.sh $@
+	scripts/fetch-onnxruntime.sh $@ third_party/onnxruntime/requirements.txt
+
+$(CUDA_RUNTIME): scripts/fetch-onnxruntime.sh third_party/onnxruntime/requirements-cuda.txt | prerequisites
+	scripts/fetch-onnxruntime.sh $@ third_party/onnxruntime/requirements-cuda.txt
+
+models/starter-cuda/%/manifest.json: models/starter/%/manifest.json $(TRAINER) | program
+	.venv/bin/suasion-train $(<D) --precision float16 --out $(@D)
 
 $(TRAINER): trainer/pyproject.toml trainer/requirements.txt | prerequisites
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --disable-pip-version-check -r trainer/requirements.txt -e trainer
 	touch $@
 
+.venv/.bench: bench/python/requirements.txt $(TRAINER)
+	.venv/bin/python -m pip install --disable-pip-version-check -r $<
+	touch $@
+
 $(GOLANGCI_LINT): | prerequisites
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 clean:
-	rm -rf bin .native .venv .tools
+	rm -rf bin dist .native .venv .tools models/full models/*-cuda
 
--include test/kafka.mk
+include deploy/install.mk test/kafka.mk

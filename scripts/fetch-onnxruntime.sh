@@ -1,5 +1,5 @@
 #!/bin/sh
-# Takes ONNX Runtime out of Microsoft's wheel and leaves it at the path given.
+# Takes ONNX Runtime out of the wheel that a requirements file names, and leaves it at a path, with its notices.
 set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -7,7 +7,12 @@ trap 'rm -rf "$scratch"' EXIT
 # One Python version, whatever the host has, so that the pinned hashes apply.
 "$scratch/venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --no-compile \
 	--python-version 3.11 --only-binary :all: --require-hashes \
-	--target "$scratch/wheel" -r third_party/onnxruntime/requirements.txt
-mkdir -p "$(dirname "$1")"
+	--target "$scratch/wheel" -r "$2"
+folder=$(dirname "$1")
+mkdir -p "$folder"
+cat "$scratch"/wheel/onnxruntime/LICENSE "$scratch"/wheel/onnxruntime/ThirdPartyNotices.txt >"$folder/onnxruntime.notices"
+if [ -e "$scratch"/wheel/onnxruntime/capi/libonnxruntime_providers_cuda.so ]; then
+	cp "$scratch"/wheel/onnxruntime/capi/libonnxruntime_providers_cuda.so "$scratch"/wheel/onnxruntime/capi/libonnxruntime_providers_shared.so "$folder"
+fi
 cp "$scratch"/wheel/onnxruntime/capi/libonnxruntime.*[0-9]* "$1.partial"
 mv "$1.partial" "$1"

@@ -1,0 +1,19 @@
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata:
+  name: suasion
+spec:
+  scaleTargetRef: {name: suasion}
+  minReplicaCount: 1
+  # KEDA also stops at the number of partitions.
+  maxReplicaCount: 32
+  triggers:
+    - type: kafka
+      # These repeat base/suasion.yaml. TLS and SASL need a TriggerAuthentication too.
+      metadata:
+        bootstrapServers: kafka:9092
+        topic: posts
+        consumerGroup: suasion
+        offsetResetPolicy: earliest
+        # For each pod. Commits come once a second, so it must be several seconds of a pod's work.
+        lagThreshold: "10000"
