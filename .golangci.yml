@@ -27,7 +27,7 @@ linters:
         # Nor does what works on files.
         eval:
           list-mode: lax
-          files: ["**/eval/*.go", "**/eval/**/*.go", "**/files/*.go", "**/display/*.go", "!$test"]
+          files: ["**/eval/*.go", "**/eval/**/*.go", "**/files/*.go", "**/display/*.go", "**/internal/lines/*.go", "**/internal/table/*.go", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}, {pkg: github.com/segmentio}, {pkg: github.com/twmb}]
           allow:
             - github.com/suasion/suasion/eval
@@ -48,6 +48,9 @@ linters:
             - github.com/suasion/suasion/pipeline
             - github.com/suasion/suasion/producer
             - github.com/suasion/suasion/record
+        demo:
+          files: ["**/demo/*.go"]
+          deny: [{pkg: github.com/suasion/suasion/eval}, {pkg: github.com/suasion/suasion/test}]
         native:
           files: ["$all", "!**/pipeline/model/onnx/*.go", "!**/pipeline/model/tokenizer/*.go"]
           deny: [{pkg: github.com/yalue/onnxruntime_go}, {pkg: github.com/daulet/tokenizers}]

@@ -7,18 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"sync"
 	"syscall"
 
 	"github.com/twmb/franz-go/pkg/kfake"
+
+	"github.com/suasion/suasion/record"
 )
 
 // DefaultPartitions is the size of a new topic unless Options gives another.
 const DefaultPartitions = 4
-
-// legalTopic is Kafka's rule, which kfake does not apply.
-var legalTopic = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
 
 // Options configures a broker. The zero value is usable.
 type Options struct {
@@ -42,7 +40,7 @@ func (o Options) validate() error {
 		return fmt.Errorf("a topic cannot have %d partitions", o.Partitions)
 	}
 	for _, topic := range o.Topics {
-		if !legalTopic.MatchString(topic) || topic == "." || topic == ".." {
+		if !record.IsTopicName(topic) { // kfake takes any
 			return fmt.Errorf("%q is not a legal topic name: use up to 249 letters, digits, dots, underscores and hyphens", topic)
 		}
 	}

@@ -61,7 +61,7 @@ type Settings struct {
 	Models      string        `key:"models" scope:"models" help:"a bundle, or a folder of them (default: the starter models)"`
 	Device      string        `key:"device" scope:"models" help:"cpu, or cuda, which needs a build with DEVICE=cuda and never falls back to the CPU"`
 	GPUs        []string      `key:"gpus" scope:"models" help:"numbers of the GPUs to use with cuda; each holds all the models"`
-	Workers     int           `key:"workers" scope:"models" help:"batches run at once (default: one for each core of the machine or of the container's quota, or two for each GPU)"`
+	Workers     int           `key:"workers" scope:"models" help:"batches run at once, on the CPU or on each GPU (default: one for each core of the machine or of the container's quota, or two for each GPU)"`
 	BatchTokens int           `key:"batch_tokens" scope:"models" help:"most tokens in a batch; a longer row runs alone (default: 256, or 16384 on a GPU)"`
 	CachePosts  int           `key:"cache_posts" scope:"models" help:"recent texts whose answers are kept, at most 2 KiB each; 0 turns it off"`
 	BatchWait   time.Duration `key:"batch_wait" scope:"models" help:"longest that a row waits for a fuller batch while a worker is idle (default: 0s)"`

@@ -3,22 +3,20 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/pipeline/extract"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/pipeline/text"
+	"github.com/suasion/suasion/record"
 )
-
-var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
 
 func (s *Settings) validate() error {
 	var faults []error
@@ -32,12 +30,12 @@ func (s *Settings) validate() error {
 		require(isHostPort(broker), "brokers", broker, "host:port, such as localhost:9092")
 	}
 	const topicRule = "letters, digits, dots, hyphens and underscores"
-	require(topicName.MatchString(s.OutputPrefix), "output_prefix", s.OutputPrefix, topicRule)
+	require(record.IsTopicName(s.OutputPrefix), "output_prefix", s.OutputPrefix, topicRule)
 	require(len(s.Topics) > 0, "topic", "", "at least one topic")
 	for _, topic := range s.Topics {
-		require(topicName.MatchString(topic), "topic", topic, topicRule)
+		require(record.IsTopicName(topic), "topic", topic, topicRule)
 		suffix, prefixed := strings.CutPrefix(topic, s.OutputPrefix+".")
-		require(!prefixed || suffix != "dead" && suffix != "skipped" && task.Named(suffix) == nil, "topic", topic, "none of the output topics, or results would be read as posts")
+		require(!prefixed || suffix != record.DeadLetters && suffix != record.SkippedList && task.Named(suffix) == nil, "topic", topic, "none of the output topics, or results would be read as posts")
 	}
 	require(s.Group != "", "group", s.Group, "a name")
 	require(s.DrainTimeout > 0 && s.DrainTimeout <= consumer.MaxDrainTimeout, "drain_timeout", s.DrainTimeout, "above 0s and at most "+consumer.MaxDrainTimeout.String())
@@ -47,7 +45,7 @@ func (s *Settings) validate() error {
 	require((s.TLSCertFile == "") == (s.TLSKeyFile == ""), "tls_key_file", s.TLSKeyFile, "given together with tls_cert_file")
 	hasPassword := s.SASLPassword != "" || s.SASLPasswordFile != ""
 	if s.SASLMechanism != "" || s.SASLUsername != "" || hasPassword {
-		known := slices.Contains([]string{"plain", "scram-sha-256", "scram-sha-512"}, strings.ToLower(s.SASLMechanism))
+		known := slices.Contains(cluster.Mechanisms, strings.ToLower(s.SASLMechanism))
 		require(known, "sasl_mechanism", s.SASLMechanism, "plain, scram-sha-256 or scram-sha-512 when there are SASL settings")
 		require(s.SASLUsername != "", "sasl_username", "", "given for SASL")
 		require((s.SASLPassword == "") != (s.SASLPasswordFile == ""), "sasl_password_file", s.SASLPasswordFile, "given for SASL, unless SUASION_SASL_PASSWORD is; not both")
@@ -61,7 +59,7 @@ func (s *Settings) validate() error {
 	require(s.StallTimeout > 0, "stall_timeout", s.StallTimeout, "above 0s")
 
 	_, knownPreset := extract.Presets[s.Preset]
-	require(knownPreset, "preset", s.Preset, "among "+strings.Join(slices.Sorted(maps.Keys(extract.Presets))[1:], ", "))
+	require(knownPreset, "preset", s.Preset, "among "+strings.Join(extract.PresetNames(), ", "))
 	if _, err := extract.NewExtractor(extract.Options{Shape: s.Shape()}); err != nil {
 		faults = append(faults, err)
 	}

@@ -142,3 +142,20 @@ func unlessStopped(ctx context.Context, err error) error {
 	}
 	return err
 }
+
+type partition struct {
+	topic string
+	id    int
+}
+
+func (p partition) String() string { return fmt.Sprintf("%s/%d", p.topic, p.id) }
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -2,20 +2,12 @@ package consumer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/suasion/suasion/record"
 )
-
-type partition struct {
-	topic string
-	id    int
-}
-
-func (p partition) String() string { return fmt.Sprintf("%s/%d", p.topic, p.id) }
 
 // ledger shares one generation's trackers among the readers, the handler and the committer.
 type ledger struct {

@@ -57,13 +57,3 @@ func (w *topicWatch) awaitChange(ctx context.Context) error {
 	}
 	return nil
 }
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
-}

@@ -60,9 +60,11 @@ func Run(ctx context.Context, p *pipeline.Pipeline, log *zap.Logger, out io.Writ
 		return err
 	}
 
-	published, err := readAll(ctx, c, outputs, log)
-	if err != nil {
-		return err
+	published := map[string][]record.Record{}
+	for _, topic := range outputs {
+		if published[topic], err = consumer.Peek(ctx, c, topic, len(samples)); err != nil {
+			return err
+		}
 	}
 	report, err := render(input, samples, outputs, published, colour)
 	if err == nil {
@@ -96,37 +98,4 @@ func awaitCommit(ctx context.Context, c *cluster.Cluster, group, topic string, o
 		}
 		time.Sleep(pollInterval)
 	}
-}
-
-// readAll gives what the topics hold now, by topic.
-func readAll(ctx context.Context, c *cluster.Cluster, topics []string, log *zap.Logger) (map[string][]record.Record, error) {
-	request := &kafka.ListOffsetsRequest{Topics: map[string][]kafka.OffsetRequest{}}
-	for _, topic := range topics {
-		request.Topics[topic] = []kafka.OffsetRequest{kafka.LastOffsetOf(0)}
-	}
-	ends, err := c.Client().ListOffsets(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	var unread int64
-	for _, partitions := range ends.Topics {
-		unread += partitions[0].LastOffset
-	}
-
-	reading, stop := context.WithCancel(ctx)
-	defer stop()
-	published := map[string][]record.Record{}
-	collect := func(_ context.Context, records <-chan record.Record, _ func(record.Source)) error {
-		for r := range records {
-			published[r.Source.Topic] = append(published[r.Source.Topic], r)
-			if unread--; unread == 0 {
-				stop()
-			}
-		}
-		return nil
-	}
-	if err := consumer.Run(reading, c, consumer.Config{Topics: topics, Group: "demo-reader"}, log, collect); err != nil {
-		return nil, err
-	}
-	return published, ctx.Err()
 }

@@ -23,7 +23,6 @@ const (
 // Labels are indices into the manifest's lists, and words count from the row's first.
 type TrainingRow struct {
 	Line     int     `json:"line"`
-	Member   int     `json:"member"`
 	IDs      []int32 `json:"input_ids"`
 	Segments []int32 `json:"token_type_ids"`
 	Words    []int   `json:"words,omitempty"`
@@ -53,8 +52,8 @@ func Encode(m *model.Model, tasks []*task.Task, e *example.Example) ([]TrainingR
 	rows := make([]TrainingRow, len(encoding.Pieces))
 	for i, piece := range encoding.Pieces {
 		row := TrainingRow{
-			Line: e.Line, Member: slices.Index(m.Members, piece.Member),
-			IDs: piece.Row.IDs, Segments: piece.Row.Segments, Targets: map[string]any{},
+			Line: e.Line,
+			IDs:  piece.Row.IDs, Segments: piece.Row.Segments, Targets: map[string]any{},
 		}
 		var shown text.Range
 		row.Words, shown = renumber(piece.Words)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/suasion/suasion/pipeline/batch"
 	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/task"
@@ -19,6 +20,7 @@ type modelSet struct {
 	byTask  map[*task.Task]*model.Model // the tasks and those that they need
 	bundles map[string]*bundle.Bundle
 	loaded  []*model.Model
+	policy  batch.Policy
 	cache   cache
 	// users counts the records and the queued rows that still need the set.
 	users sync.WaitGroup

@@ -1,12 +1,12 @@
 // Package pipeline turns records into results. It knows nothing of Kafka.
 //
-// stream.go admits records and restores their order, stages.go takes one record
-// through the stages, and workers.go runs the batches that all records share.
+// stream.go admits records and restores their order, triage.go decides which
+// tasks apply to one, stages.go takes it through them, and workers.go runs the
+// batches that all records share.
 package pipeline
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"sync"
 	"time"
@@ -73,24 +73,13 @@ func Open(options Options) (*Pipeline, error) {
 	if p.models, err = p.load(options.Tasks); err != nil {
 		return nil, err
 	}
+	p.queue.SetPolicy(p.models.policy)
 	var ctx context.Context
 	ctx, p.stopWorkers = context.WithCancel(context.Background())
 	for worker := range workers {
 		p.workers.Go(func() { p.work(ctx, worker) })
 	}
 	return p, nil
-}
-
-func (p *Pipeline) load(tasks []string) (*modelSet, error) {
-	models, err := loadModels(p.options.Models, tasks, p.options.Devices)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.warm(models); err != nil {
-		return nil, errors.Join(err, models.close())
-	}
-	models.cache = newCache(p.options.CachePosts)
-	return models, nil
 }
 
 // Reload reads the models folder again, for the same tasks. Records already
@@ -105,6 +94,7 @@ func (p *Pipeline) Reload() error {
 	old := p.models
 	p.models = fresh
 	p.swapping.Unlock()
+	p.queue.SetPolicy(fresh.policy)
 	return old.close()
 }
 

@@ -22,26 +22,10 @@ type badPost struct {
 // process takes an extracted post to its result. It returns an error only for
 // what is not the post's fault.
 func (p *Pipeline) process(ctx context.Context, models *modelSet, r record.Record, extracted extract.Post) (record.Result, error) {
-	result := record.Result{Record: r, ID: extracted.ID, Outcome: record.Scored, Text: extracted.Text}
-
-	post, err := p.normalise(models, extracted)
-	if err != nil {
-		return failed(r, result.ID, badPost{err, record.Unreadable}), nil
+	result, post, applying := triage(r, extracted, models.tasks, p.options, p.observer)
+	if result.Outcome == record.Failed {
+		return result, nil
 	}
-	applying := slices.DeleteFunc(slices.Clone(models.tasks), func(t *task.Task) bool { return !t.Applies(post, p.options.Task) })
-
-	if len(applying) == 0 {
-		result.Outcome, result.Cause = unscored(r, extracted, post)
-	} else if p.isForeign(post, extracted.Languages) {
-		listing, err := foreignMessage(r.Source, extracted)
-		if err != nil {
-			return failed(r, result.ID, badPost{err, record.Unreadable}), nil
-		}
-		applying, result.Outcome, result.Cause = nil, record.Skipped, record.Foreign
-		result.Messages = []record.Message{{Task: record.SkippedList, Value: listing}}
-	}
-	result.Reason = string(result.Cause)
-
 	found, err := p.answer(ctx, models, post, applying)
 	if bad, ok := errors.AsType[badPost](err); ok {
 		return failed(r, result.ID, bad), nil
@@ -88,36 +72,6 @@ func (p *Pipeline) answer(ctx context.Context, models *modelSet, post *task.Post
 	}
 	models.cache.keep(key, found)
 	return found, nil
-}
-
-func (p *Pipeline) normalise(models *modelSet, extracted extract.Post) (*task.Post, error) {
-	defer p.observer.Spent(Normalise, time.Now())
-	post, err := task.NewPost(extracted.Text, extracted.Clarification)
-	if err == nil && extracted.Previous != nil && slices.Contains(models.tasks, task.Plausibility) {
-		err = post.AddEdit(*extracted.Previous)
-	}
-	return post, err
-}
-
-func (p *Pipeline) isForeign(post *task.Post, tags []string) bool {
-	defer p.observer.Spent(Language, time.Now())
-	return !p.options.AnyLanguage && post.IsForeign(tags)
-}
-
-func unscored(r record.Record, extracted extract.Post, post *task.Post) (record.Outcome, record.Cause) {
-	switch {
-	case r.Value == nil:
-		return record.Deleted, record.NullValue
-	case extracted.Kind == extract.Deleted:
-		return record.Deleted, record.DeletionEvent
-	case extracted.Kind == extract.Edited:
-		return record.Deleted, record.NoTask
-	case extracted.Kind == extract.NotAPost:
-		return record.Skipped, record.NotAPost
-	case len(post.Text.Words) == 0 && len(post.Fillings) == 0:
-		return record.Skipped, record.NoText
-	}
-	return record.Skipped, record.NoTask
 }
 
 func failed(r record.Record, id string, bad badPost) record.Result {

@@ -96,11 +96,7 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 
 // weigh estimates a record's work, and charges a little for the bytes that are only held.
 func weigh(r record.Record, post extract.Post) int64 {
-	held := len(r.Key) + len(r.Value)
-	for _, header := range r.Headers {
-		held += len(header.Key) + len(header.Value)
-	}
-	weight := len(post.Text) + held/16
+	weight := len(post.Text) + r.Size()/16
 	if post.Previous != nil {
 		weight += len(post.Text) + len(*post.Previous)
 	}

@@ -41,7 +41,7 @@ func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {
 	}
 }
 
-func TestPaddingToBucketsChangesScoresOnlyByRounding(t *testing.T) {
+func TestPaddingMovesTheStartersScoresOnlyByRounding(t *testing.T) {
 	values, o := mixedRecords(16), options("techniques", "plausibility")
 	exact := stream(t, open(t, o), values...)
 	o.Batch = batch.Policy{Tokens: 128, MaxWait: 100 * time.Millisecond, Buckets: true}

@@ -88,10 +88,6 @@ func (p *Pipeline) run(member *model.Member, device, width int, jobs []*job) {
 	if errors.Is(err, onnx.ErrOutOfMemory) && shape.Rows > 1 {
 		p.queue.Shrink(shape)
 		p.observer.OutOfMemory()
-		if len(jobs) == 1 { // it was padded
-			p.run(member, device, width, jobs)
-			return
-		}
 	}
 	switch half := (len(jobs) + 1) / 2; {
 	case err == nil:
@@ -102,7 +98,7 @@ func (p *Pipeline) run(member *model.Member, device, width int, jobs []*job) {
 		p.run(member, device, width, jobs[:half])
 		p.run(member, device, width, jobs[half:])
 	default:
-		jobs[0].finish(blame(member, device, rows, shape))
+		jobs[0].finish(blame(member, device, rows, batch.Shape{Rows: 1, Width: width}))
 	}
 }
 
@@ -120,31 +116,4 @@ func blame(member *model.Member, device int, row []model.Row, shape batch.Shape)
 		}
 	}
 	return nil, fmt.Errorf("the model tuned from %s has stopped working: %w", member.Encoder, err)
-}
-
-// warm runs every member on every shape that it can meet, so that no post waits for a device's first try of one.
-func (p *Pipeline) warm(models *modelSet) error {
-	for _, m := range models.loaded {
-		for _, member := range m.Members {
-			for device := range p.options.Devices.Count() {
-				if err := p.warmMember(member, device); err != nil {
-					return fmt.Errorf("bundle %s: warming up: %w", m.Bundle.Dir, err)
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (p *Pipeline) warmMember(member *model.Member, device int) error {
-	for _, shape := range p.queue.Policy().Shapes(member.Window) {
-		if _, err := member.Run(device, nil, shape); errors.Is(err, onnx.ErrOutOfMemory) && shape.Rows > 1 {
-			p.queue.Shrink(shape)
-			p.observer.OutOfMemory()
-			return p.warmMember(member, device)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
 }

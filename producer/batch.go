@@ -27,7 +27,7 @@ type batch struct {
 func (b *batch) add(result record.Result) {
 	b.results = append(b.results, result)
 	// The input counts too: it is kept in case it must become a dead letter.
-	b.bytes += len(result.ID) + len(result.Reason) + sizeOf(result.Record.Key, result.Record.Value, result.Record.Headers)
+	b.bytes += len(result.ID) + len(result.Reason) + result.Record.Size()
 	for _, m := range result.Messages {
 		b.bytes += len(m.Value)
 	}
@@ -70,7 +70,7 @@ func (p *Producer) writeBatch(ctx context.Context, b batch) error {
 	for _, letter := range letters {
 		source := letter.source
 		if letter.refusal != nil {
-			return fmt.Errorf("topic %q refuses even the smallest dead letter, for %s: %w", letter.topic, sourceID(source), letter.refusal)
+			return fmt.Errorf("topic %q refuses even the smallest dead letter, for %s: %w", letter.topic, source.Place(), letter.refusal)
 		}
 		// The source alone: a reason can quote the post.
 		p.log.Warn("record sent to the dead-letter topic",

@@ -61,11 +61,11 @@ func (d deadLetter) message() *message {
 	if d.omitted != "" {
 		// A stub has a value, since without one it would read as a deletion.
 		m.value = fmt.Appendf(nil, "The broker refused the whole dead letter. Left out: %s. The record (%d bytes) is at %s.",
-			d.omitted, sizeOf(d.record.Key, d.record.Value, d.record.Headers), sourceID(source))
+			d.omitted, d.record.Size(), source.Place())
 		m.headers = append(m.headers, header(HeaderOmitted, d.omitted))
 	}
 	if d.keyAdded {
-		m.key = []byte(sourceID(source))
+		m.key = []byte(source.Place())
 		m.headers = append(m.headers, header(HeaderKeyAdded, "true"))
 	}
 	return m

@@ -1,7 +1,6 @@
 package producer
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,10 +63,6 @@ func sourceHeaders(source record.Source) []record.Header {
 
 func header(key, value string) record.Header { return record.Header{Key: key, Value: []byte(value)} }
 
-func sourceID(source record.Source) string {
-	return fmt.Sprintf("%s/%d/%d", source.Topic, source.Partition, source.Offset)
-}
-
 // partition places a key where Java clients do. Keyless messages follow their
 // source partition, which keeps them in order.
 func (m *message) partition(partitions []int) int {
@@ -77,14 +72,8 @@ func (m *message) partition(partitions []int) int {
 	return kafka.Murmur2Balancer{}.Balance(kafka.Message{Key: m.key}, partitions...)
 }
 
-func (m *message) size() int { return sizeOf(m.key, m.value, m.headers) }
-
-func sizeOf(key, value []byte, headers []record.Header) int {
-	size := len(key) + len(value)
-	for _, h := range headers {
-		size += len(h.Key) + len(h.Value)
-	}
-	return size
+func (m *message) size() int {
+	return record.Record{Key: m.key, Value: m.value, Headers: m.headers}.Size()
 }
 
 // wire makes a record for one attempt: sending it uses up its key and value.

@@ -18,7 +18,7 @@ type StubError struct {
 }
 
 func (e *StubError) Error() string {
-	return fmt.Sprintf("it is a stub for %s, without that record's %s", sourceID(e.Source), e.Omitted)
+	return fmt.Sprintf("it is a stub for %s, without that record's %s", e.Source.Place(), e.Omitted)
 }
 
 var errNotADeadLetter = errors.New("it is not a dead letter: its suasion- headers are missing or damaged")
@@ -45,7 +45,7 @@ func Original(letter record.Record) (record.Record, error) {
 	partition, partitionErr := strconv.ParseUint(added[HeaderSourcePartition], 10, 31)
 	offset, offsetErr := strconv.ParseUint(added[HeaderSourceOffset], 10, 63)
 	timestamp, timestampErr := time.Parse(time.RFC3339Nano, added[HeaderSourceTimestamp])
-	if errors.Join(partitionErr, offsetErr, timestampErr) != nil || added[HeaderFormat] == "" || !legalTopic.MatchString(added[HeaderSourceTopic]) {
+	if errors.Join(partitionErr, offsetErr, timestampErr) != nil || added[HeaderFormat] == "" || !record.IsTopicName(added[HeaderSourceTopic]) {
 		return record.Record{}, errNotADeadLetter
 	}
 	source := record.Source{Topic: added[HeaderSourceTopic], Partition: int(partition), Offset: int64(offset), Timestamp: timestamp}

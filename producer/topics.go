@@ -1,8 +1,6 @@
 package producer
 
-import "regexp"
-
-var legalTopic = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+import "github.com/suasion/suasion/record"
 
 // Topics names the output topics, which share a prefix.
 type Topics struct {
@@ -13,7 +11,7 @@ type Topics struct {
 func (t Topics) Task(name string) string { return t.Prefix + "." + name }
 
 // Dead is the topic for records that could not be processed.
-func (t Topics) Dead() string { return t.Prefix + ".dead" }
+func (t Topics) Dead() string { return t.Task(record.DeadLetters) }
 
 // Skipped is the topic that lists posts left unjudged for their language.
-func (t Topics) Skipped() string { return t.Prefix + ".skipped" }
+func (t Topics) Skipped() string { return t.Task(record.SkippedList) }

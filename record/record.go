@@ -2,7 +2,11 @@
 // so that neither side imports the other.
 package record
 
-import "time"
+import (
+	"fmt"
+	"regexp"
+	"time"
+)
 
 // Source says where a record came from. A record read from a file has no
 // Topic, and its Offset is the line number.
@@ -12,6 +16,14 @@ type Source struct {
 	Offset    int64     `json:"offset"`
 	Timestamp time.Time `json:"timestamp"`
 }
+
+// Place is topic/partition/offset.
+func (s Source) Place() string { return fmt.Sprintf("%s/%d/%d", s.Topic, s.Partition, s.Offset) }
+
+var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+
+// IsTopicName applies Kafka's rule.
+func IsTopicName(name string) bool { return topicName.MatchString(name) && name != "." && name != ".." }
 
 // Header is one Kafka record header.
 type Header struct {
@@ -27,6 +39,15 @@ type Record struct {
 	Headers []Header
 	// Fault is set by a file's reader that could not make a Value.
 	Fault string
+}
+
+// Size counts the bytes of the key, the value and the headers.
+func (r Record) Size() int {
+	size := len(r.Key) + len(r.Value)
+	for _, h := range r.Headers {
+		size += len(h.Key) + len(h.Value)
+	}
+	return size
 }
 
 // Outcome is how a record ended.
@@ -60,6 +81,9 @@ const (
 
 // SkippedList stands for the task in the message that lists a post as Foreign.
 const SkippedList = "skipped"
+
+// DeadLetters ends the name of the topic for Failed records, as SkippedList and the tasks end theirs.
+const DeadLetters = "dead"
 
 // Message is one task's answer. A nil Value is a tombstone.
 type Message struct {

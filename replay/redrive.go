@@ -39,7 +39,7 @@ func Redrive(ctx context.Context, c *cluster.Cluster, options Options, handle co
 }
 
 func describeUnusable(letter record.Source, reason error, prefix string) string {
-	line := fmt.Sprintf("cannot redrive %s/%d/%d: %v", letter.Topic, letter.Partition, letter.Offset, reason)
+	line := fmt.Sprintf("cannot redrive %s: %v", letter.Place(), reason)
 	if stub, ok := errors.AsType[*producer.StubError](reason); ok {
 		s := stub.Source
 		line += fmt.Sprintf("; while the input topic has it: suasion replay --topic %s --from %d:%d --to %d:%d --output-prefix %s",

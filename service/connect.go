@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -34,9 +33,8 @@ func NewCluster(settings config.Settings) (*cluster.Cluster, error) {
 		return nil, fmt.Errorf("sasl_password_file: %w", err)
 	}
 	return cluster.NewSecure(settings.Brokers, cluster.Security{
-		TLS:    settings.TLS || settings.TLSCAFile != "" || settings.TLSCertFile != "",
-		CAFile: settings.TLSCAFile, CertFile: settings.TLSCertFile, KeyFile: settings.TLSKeyFile,
-		SASLMechanism: strings.ToLower(settings.SASLMechanism), Username: settings.SASLUsername, Password: password,
+		TLS: settings.TLS, CAFile: settings.TLSCAFile, CertFile: settings.TLSCertFile, KeyFile: settings.TLSKeyFile,
+		SASLMechanism: settings.SASLMechanism, Username: settings.SASLUsername, Password: password,
 	})
 }
 

@@ -35,7 +35,7 @@ func brokerCommand() *cobra.Command {
 func defaultTopics() []string {
 	defaults := config.Defaults()
 	topics := defaults.Topics
-	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + ".replay"} {
+	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + replaySuffix} {
 		topics = append(topics, service.OutputTopics(prefix, task.All)...)
 	}
 	return topics

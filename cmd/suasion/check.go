@@ -87,13 +87,16 @@ func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, se
 	}
 	list.passed("output topics", detail, err)
 
-	extractor, err := newExtractor(settings)
+	options, err := pipelineOptions(settings)
+	if tasks == nil { // the models did not load, which is no fault of the records
+		tasks = task.All
+	}
 	if err != nil {
 		list.passed("input settings", "", err)
 	} else if list.passed("input topics", strings.Join(settings.Topics, ", "), inputErr) {
 		for _, topic := range settings.Topics {
 			records, err := consumer.Peek(ctx, kafka, topic, recordsToTry)
-			checkRecords(ctx, list, topic, records, err, preview{extractor, settings.Languages == "any"})
+			checkRecords(ctx, list, topic, records, err, preview{tasks, options})
 		}
 	}
 }

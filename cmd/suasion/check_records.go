@@ -6,26 +6,16 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/suasion/suasion/pipeline/extract"
+	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/task"
 	"github.com/suasion/suasion/record"
 )
 
 const (
 	// recordsToTry is enough to meet a post in a stream that is mostly likes.
-	recordsToTry  = 100
-	shownByFate   = 3
-	registryLimit = 10 * time.Second
-)
-
-// fate is what would become of a record.
-type fate int
-
-const (
-	isPost fate = iota
-	deletes
-	isSkipped
-	fails
+	recordsToTry   = 100
+	shownByOutcome = 3
+	registryLimit  = 10 * time.Second
 )
 
 // checkRecords fails only if the settings cannot be right, since any stream has a bad record now and then.
@@ -33,19 +23,19 @@ func checkRecords(ctx context.Context, list *checklist, topic string, records []
 	ctx, cancel := context.WithTimeout(ctx, registryLimit)
 	defer cancel()
 	var findings []string
-	var counts [fails + 1]int
+	counts := map[record.Outcome]int{}
 	for _, r := range records {
-		f, finding := p.describe(ctx, r)
-		if counts[f]++; counts[f] <= shownByFate {
+		outcome, finding := p.describe(ctx, r)
+		if counts[outcome]++; counts[outcome] <= shownByOutcome {
 			findings = append(findings, fmt.Sprintf("%d/%d: %s", r.Source.Partition, r.Source.Offset, finding))
 		}
 	}
 	detail := fmt.Sprintf("of the latest %d, %d are posts, %d are deletions, %d would be skipped and %d would fail",
-		len(records), counts[isPost], counts[deletes], counts[isSkipped], counts[fails])
+		len(records), counts[record.Scored], counts[record.Deleted], counts[record.Skipped], counts[record.Failed])
 	switch {
 	case len(records) == 0:
 		detail = "there are none yet"
-	case err == nil && counts[isPost] == 0 && (counts[fails] > 0 || counts[isSkipped] == recordsToTry):
+	case err == nil && counts[record.Scored] == 0 && (counts[record.Failed] > 0 || counts[record.Skipped] == recordsToTry):
 		err = errors.New(detail)
 	}
 	list.passed("records of "+topic, detail, err)
@@ -55,30 +45,31 @@ func checkRecords(ctx context.Context, list *checklist, topic string, records []
 }
 
 type preview struct {
-	extractor   *extract.Extractor
-	anyLanguage bool
+	tasks   []*task.Task
+	options pipeline.Options
 }
 
 // describe quotes what came from the record, so that it cannot drive the terminal.
-func (p preview) describe(ctx context.Context, r record.Record) (fate, string) {
-	extracted, err := p.extractor.Extract(ctx, r)
-	var post *task.Post
-	if err == nil {
-		post, err = task.NewPost(extracted.Text, extracted.Clarification)
+func (p preview) describe(ctx context.Context, r record.Record) (record.Outcome, string) {
+	extracted, err := p.options.Extractor.Extract(ctx, r)
+	if err != nil {
+		return record.Failed, "would fail: " + err.Error()
 	}
+	result := pipeline.Foresee(r, extracted, p.tasks, p.options)
+	finding := fmt.Sprintf("id %.80q", extracted.ID)
 	switch {
-	case err != nil:
-		return fails, "would fail: " + err.Error()
-	case extracted.Kind == extract.NotAPost:
-		return isSkipped, "not a post"
-	case extracted.Kind == extract.Deleted:
-		return deletes, fmt.Sprintf("deletes id %.80q", extracted.ID)
-	case !p.anyLanguage && post.IsForeign(extracted.Languages):
-		return isSkipped, fmt.Sprintf("id %.80q is in another language", extracted.ID)
+	case result.Outcome == record.Failed:
+		finding = "would fail: " + result.Reason
+	case result.Outcome == record.Deleted:
+		finding = "deletes " + finding
+	case result.Cause == record.NotAPost:
+		finding = result.Reason
+	case result.Outcome == record.Skipped:
+		finding += ": " + result.Reason
 	case extracted.Text == "" && extracted.Clarification != nil:
-		return isPost, fmt.Sprintf("id %.80q, clarification %.60q", extracted.ID, extracted.Clarification.Sentence)
-	case len(post.Text.Words) == 0:
-		return isSkipped, fmt.Sprintf("id %.80q has no text", extracted.ID)
+		finding += fmt.Sprintf(", clarification %.60q", extracted.Clarification.Sentence)
+	default:
+		finding += fmt.Sprintf(", text %.60q", extracted.Text)
 	}
-	return isPost, fmt.Sprintf("id %.80q, text %.60q", extracted.ID, extracted.Text)
+	return result.Outcome, finding
 }

@@ -74,7 +74,7 @@ func TestTheDeployedCommandsAreValidAndHaveTimeToDrain(t *testing.T) {
 		t.Fatal(err)
 	}
 	all := []deployed{{compose.Services.Suasion.Command, compose.Services.Suasion.Grace}}
-	for _, path := range []string{"base/deployment.yaml", "jobs/replay.yaml"} {
+	for _, path := range []string{"base/deployment.yaml", "replay/job.yaml"} {
 		var workload struct {
 			Spec struct {
 				Template struct {
@@ -85,7 +85,7 @@ func TestTheDeployedCommandsAreValidAndHaveTimeToDrain(t *testing.T) {
 				}
 			}
 		}
-		content := strings.ReplaceAll(string(readProjectFile(t, "deploy/kubernetes/"+path)), "=/etc/suasion/", "=../../deploy/kubernetes/base/")
+		content := strings.ReplaceAll(string(readProjectFile(t, "deploy/kubernetes/"+path)), "=/etc/suasion/", "=../../deploy/kubernetes/settings/")
 		if err := yaml.Unmarshal([]byte(content), &workload); err != nil {
 			t.Fatal(err)
 		}

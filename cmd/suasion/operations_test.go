@@ -145,7 +145,7 @@ func TestCheckShowsWhatWouldBeReadAndChangesNothing(t *testing.T) {
 	right := runToEnd(t, "", "check", "--brokers", kafka.Addr(), "--preset", "bluesky", "--tasks", "techniques")
 	for _, want := range []string{
 		"ok      models: techniques starter@", "of the latest 4, 1 are posts, 0 are deletions, 2 would be skipped and 1 would fail",
-		`0/0: id "at://d/app.bsky.feed.post/en", text "Those corrupt clowns are traitors!\u009b"`, "0/1: not a post", "is in another language",
+		`0/0: id "at://d/app.bsky.feed.post/en", text "Those corrupt clowns are traitors!\u009b"`, "0/1: not a post", ": another language",
 	} {
 		if right.code != 0 || !strings.Contains(right.stdout, want) {
 			t.Fatalf("want %q, got %+v", want, right)

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
-
-	"github.com/schollz/progressbar/v3"
 
 	"github.com/suasion/suasion/display"
 	"github.com/suasion/suasion/pipeline"
@@ -63,16 +60,3 @@ func printJSON(out io.Writer, value any) error {
 }
 
 func wantsColour(out io.Writer) bool { return isTerminal(out) && os.Getenv("NO_COLOR") == "" }
-
-// newInputBar counts the bytes written to it against the input's size, if that is known.
-func newInputBar(input io.Reader, terminal io.Writer) *progressbar.ProgressBar {
-	size := int64(-1)
-	if file, ok := input.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-			size = info.Size()
-		}
-	}
-	return progressbar.NewOptions64(size,
-		progressbar.OptionSetWriter(terminal), progressbar.OptionSetDescription("scoring"), progressbar.OptionShowBytes(true),
-		progressbar.OptionShowCount(), progressbar.OptionThrottle(time.Second/10), progressbar.OptionClearOnFinish())
-}

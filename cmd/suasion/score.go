@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
@@ -122,4 +124,17 @@ func conclude(outcomes map[record.Outcome]int, format files.Format, log io.Write
 		_, _ = fmt.Fprintln(log, "suasion: every record was skipped")
 	}
 	return nil
+}
+
+// newInputBar counts the bytes written to it against the input's size, if that is known.
+func newInputBar(input io.Reader, terminal io.Writer) *progressbar.ProgressBar {
+	size := int64(-1)
+	if file, ok := input.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			size = info.Size()
+		}
+	}
+	return progressbar.NewOptions64(size,
+		progressbar.OptionSetWriter(terminal), progressbar.OptionSetDescription("scoring"), progressbar.OptionShowBytes(true),
+		progressbar.OptionShowCount(), progressbar.OptionThrottle(time.Second/10), progressbar.OptionClearOnFinish())
 }

@@ -48,11 +48,21 @@ func withObservedPipeline(s config.Settings, observer pipeline.Observer, use fun
 	if err := onnx.Load(s.ONNXRuntime); err != nil {
 		return err
 	}
-	extractor, err := newExtractor(s)
+	options, err := pipelineOptions(s)
 	if err != nil {
 		return err
 	}
-	p, err := pipeline.Open(pipeline.Options{
+	options.Observer = warningObserver{observer, newLogger(os.Stderr, zap.InfoLevel)}
+	p, err := pipeline.Open(options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(p), p.Close())
+}
+
+func pipelineOptions(s config.Settings) (pipeline.Options, error) {
+	extractor, err := newExtractor(s)
+	return pipeline.Options{
 		Models:      s.Models,
 		Tasks:       s.Tasks,
 		Devices:     s.Devices(),
@@ -61,13 +71,8 @@ func withObservedPipeline(s config.Settings, observer pipeline.Observer, use fun
 		CachePosts:  s.CachePosts,
 		Extractor:   extractor,
 		AnyLanguage: s.Languages == "any",
-		Observer:    warningObserver{observer, newLogger(os.Stderr, zap.InfoLevel)},
 		Task:        task.Options{OffsetUnit: text.Unit(s.OffsetUnit), DiscourseMinWords: s.DiscourseMinWords},
-	})
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(p), p.Close())
+	}, err
 }
 
 // warningObserver also logs what an operator must hear of without metrics.
@@ -78,7 +83,7 @@ type warningObserver struct {
 
 func (w warningObserver) OutOfMemory() {
 	w.Observer.OutOfMemory()
-	w.log.Warn("a batch did not fit in memory; batches are half its size until a restart, so lower batch_tokens")
+	w.log.Warn("a batch did not fit in memory; batches may be smaller until the models are loaded again, so lower batch_tokens")
 }
 
 func newExtractor(s config.Settings) (*extract.Extractor, error) {

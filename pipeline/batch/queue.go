@@ -63,11 +63,21 @@ func (q *Queue[Model, Row]) Policy() Policy {
 	return q.policy
 }
 
-// Shrink keeps later batches to half of one that did not fit in memory.
+// SetPolicy applies to the batches that are not yet cut.
+func (q *Queue[Model, Row]) SetPolicy(policy Policy) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.policy = policy
+}
+
+// Shrink keeps later batches to half of one that did not fit in memory. A small
+// one is no guide, since a larger one beside it may have held the memory.
 func (q *Queue[Model, Row]) Shrink(failed Shape) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.policy.Tokens = min(q.policy.Tokens, halve(failed.Rows)*failed.Width)
+	if 2*failed.Rows*failed.Width > q.policy.Tokens {
+		q.policy.Tokens = min(q.policy.Tokens, halve(failed.Rows)*failed.Width)
+	}
 }
 
 // Take blocks until the planner cuts a batch or ctx ends.

@@ -38,12 +38,13 @@ func TestEveryBatchHasOneOfAFewShapesThatAreKnownBeforehand(t *testing.T) {
 
 func TestShrinkingHalvesLaterBatches(t *testing.T) {
 	queue := batch.NewQueue[int, int](forGPU)
-	queue.Shrink(batch.Shape{Rows: 64, Width: 32})
-	queue.Shrink(batch.Shape{Rows: 512, Width: 32}) // a larger one that was already running
-	for row := range 100 {
+	for _, rows := range []int{512, 512, 16} { // two at once, and a small one beside them
+		queue.Shrink(batch.Shape{Rows: rows, Width: 32})
+	}
+	for row := range 1000 {
 		queue.Put(0, 30, row)
 	}
-	if cut, err := queue.Take(t.Context()); err != nil || len(cut.Rows) != 32 {
+	if cut, err := queue.Take(t.Context()); err != nil || len(cut.Rows) != 256 {
 		t.Errorf("got %d rows, %v", len(cut.Rows), err)
 	}
 }
@@ -62,9 +63,12 @@ func TestThePolicyForAGPUSuitsItsCosts(t *testing.T) {
 			tokens += rows[i].tokens
 		}
 		batches, started := simulate(t, policy, 1, onGPU, rows)
+		computed := 0
 		for b, cut := range batches {
+			computed += policy.Shape(len(cut.Rows), cut.Width).Rows * cut.Width
 			longest = max(longest, started[b].Sub(cut.Rows[0].arrived))
 		}
+		t.Logf("%+v, a post every %v: %.0f%% of the computed tokens are padding", policy, pause, 100-100*float64(tokens)/float64(computed))
 		return float64(tokens) / float64(started[len(started)-1].Sub(started[0]).Microseconds()), longest
 	}
 	if share, _ := posts(forGPU, 20_000, 0); share < 0.7 {

@@ -118,7 +118,7 @@ func fallbackID(source record.Source) string {
 	if source.Topic == "" {
 		return strconv.FormatInt(source.Offset, 10)
 	}
-	return fmt.Sprintf("%s/%d/%d", source.Topic, source.Partition, source.Offset)
+	return source.Place()
 }
 
 func (e *Extractor) keyID(ctx context.Context, r record.Record) (string, error) {

@@ -1,5 +1,10 @@
 package extract
 
+import (
+	"maps"
+	"slices"
+)
+
 // Plain names the preset for values that are bare text.
 const Plain = "plain"
 
@@ -69,3 +74,6 @@ var Presets = map[string]Shape{
 		DeletedWhen: []string{"data.delete.tweet.id"},
 	},
 }
+
+// PresetNames lists the presets but the default, which has no name.
+func PresetNames() []string { return slices.Sorted(maps.Keys(Presets))[1:] }

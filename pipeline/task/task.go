@@ -1,5 +1,6 @@
 // Package task says, for each task, when it applies, what the model is shown
-// and how a reading becomes an answer. A new task is a file here and a line in All.
+// and how a reading becomes an answer. A new task is a file here and a line in All;
+// CONTRIBUTING.md lists what training and measuring it need.
 package task
 
 import (

@@ -6,6 +6,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
+import onnx
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
@@ -33,7 +34,18 @@ def save_encoder(folder):
     model.save_pretrained(folder)
 
 
+def save_greed():
+    """The end of a graph's file: one more output, which needs a petabyte when a batch has over four rows."""
+    greed = onnx.parser.parse_graph(f"""greed () => (float[1] greed) {{
+        rows = Shape<end=1>(input_ids)  room = Constant<value_ints=[4]>()  none = Constant<value_ints=[0]>()
+        over = Sub(rows, room)  excess = Max(over, none)  much = Constant<value_ints=[{2**48}]>()
+        size = Mul(excess, much)  hoard = ConstantOfShape(size)  greed = ReduceSum(hoard)
+    }}""")
+    (HERE / "room-for-four-rows.pb").write_bytes(onnx.ModelProto(graph=greed).SerializeToString())
+
+
 def main():
+    save_greed()
     torch.set_num_threads(1)
     torch.manual_seed(0)
     # Relative paths keep the scratch folder's name out of the manifest.

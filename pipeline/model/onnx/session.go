@@ -83,7 +83,9 @@ func useCUDA(options *ort.SessionOptions, gpu int) error {
 		// Each member has an arena, and by default each would double when it grows.
 		"arena_extend_strategy": "kSameAsRequested",
 	}
-	return errors.Join(cuda.Update(settings), options.AppendExecutionProviderCUDA(cuda), cuda.Destroy())
+	return errors.Join(cuda.Update(settings), options.AppendExecutionProviderCUDA(cuda), cuda.Destroy(),
+		// Its only word of an operator that it has moved to the CPU is a warning.
+		options.SetLogSeverityLevel(ort.LoggingLevelWarning))
 }
 
 // Run feeds the graph int64 inputs of rows × width, in the order of
