@@ -48,6 +48,8 @@ class StoredBundle:
             raise TrainerError(f"{folder / MANIFEST} is damaged: {error}") from error
         if self._manifest.get("format") != _FORMAT:
             raise TrainerError(f"{folder} is not a bundle of format {_FORMAT}")
+        if self._manifest.get("normalizer") != _NORMALIZER:
+            raise TrainerError(f"{folder} was not trained with normalizer {_NORMALIZER}")
         self.terms: str = self._manifest.get("terms", "")
         self.credits: list[str] = self._manifest.get("credits", [])
 

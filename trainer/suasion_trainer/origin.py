@@ -47,9 +47,11 @@ def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     parameters, smoothing, metadata = read_graph(bundle.read(stored["graph"]) + bundle.read(stored["embeddings"]))
     config = _adapt(AutoConfig.for_model(**json.loads(metadata[CONFIG_KEY])), member)
     network = Network(_without_pooler(AutoModel.from_config(config)), tasks)
-    network.smoothing = smoothing
 
     fresh = [name for name, task in tasks.items() if not bundle.has_head(name, task)]
+    network.smoothing = smoothing and {
+        name: each for name, each in smoothing.items() if name.split(".")[0] not in fresh
+    }
     if fresh:
         log.info("%s has no such head for %s: starting anew there", member.encoder, ", ".join(fresh))
     for name, parameter in network.named_parameters():

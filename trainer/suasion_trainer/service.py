@@ -12,7 +12,7 @@ from typing import Any, Self
 from .errors import TrainerError
 from .rows import Row
 
-_MACHINE_SETTINGS = ("SUASION_ONNXRUNTIME", "SUASION_DEVICE", "SUASION_WORKERS")
+_MACHINE_SETTINGS = ("SUASION_ONNXRUNTIME", "SUASION_WORKERS")
 
 
 @dataclass(frozen=True)
