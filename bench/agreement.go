@@ -14,7 +14,7 @@ import (
 
 // The contenders round differently, so a score near the threshold can fall on either side.
 const (
-	mostScoreDifference = 0.005
+	mostScoreDifference = 0.08
 	leastSameLabels     = 0.9
 	leastSameSpans      = 0.75
 )
@@ -54,7 +54,8 @@ func (b *bench) keep(into answers) func(*trial) error {
 
 // agreement compares the posts that both answered in full, and fails if the contenders do different work.
 func agreement(ours, theirs answers) (string, error) {
-	var posts, sameLabels, difference, scores, spans, sharedSpans float64
+	var posts, sameLabels, spans, sharedSpans float64
+	var differences []float64
 	for id, x := range ours {
 		y := theirs[id]
 		if y == nil || x.Scores == nil || y.Scores == nil || x.Spans == nil || y.Spans == nil {
@@ -64,9 +65,11 @@ func agreement(ours, theirs answers) (string, error) {
 		if slices.Equal(x.Labels, y.Labels) {
 			sameLabels++
 		}
+		largest := 0.0
 		for label, score := range x.Scores {
-			difference, scores = difference+math.Abs(score-y.Scores[label]), scores+1
+			largest = max(largest, math.Abs(score-y.Scores[label]))
 		}
+		differences = append(differences, largest)
 		spans += float64(len(x.Spans) + len(y.Spans))
 		for _, span := range x.Spans {
 			if slices.ContainsFunc(y.Spans, func(s task.Span) bool { return s.Label == span.Label && s.Start == span.Start && s.End == span.End }) {
@@ -74,9 +77,14 @@ func agreement(ours, theirs answers) (string, error) {
 			}
 		}
 	}
-	summary := fmt.Sprintf("%.1f%% of %.0f posts have the same labels, scores differ by %.4f on average, and %.1f%% of spans are the same",
-		100*sameLabels/posts, posts, difference/scores, 100*sharedSpans/spans)
-	if posts == 0 || difference/scores > mostScoreDifference || sameLabels/posts < leastSameLabels || sharedSpans/spans < leastSameSpans {
+	if spans == 0 {
+		return "", errors.New("the contenders have no post with a span in common")
+	}
+	slices.Sort(differences)
+	difference := differences[len(differences)*95/100]
+	summary := fmt.Sprintf("%.1f%% of %.0f posts have the same labels, 95%% have no score off by over %.3f, and %.1f%% of spans are the same",
+		100*sameLabels/posts, posts, difference, 100*sharedSpans/spans)
+	if difference > mostScoreDifference || sameLabels/posts < leastSameLabels || sharedSpans/spans < leastSameSpans {
 		return "", fmt.Errorf("the contenders disagree: %s", summary)
 	}
 	return summary, nil

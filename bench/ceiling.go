@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"maps"
 	"runtime"
 	"slices"
 	"time"
@@ -16,10 +17,13 @@ import (
 	"github.com/suasion/suasion/pipeline/text"
 )
 
+// ceilingPosts is about as many as a trial gets through, and enough to fill batches of every common width.
+const ceilingPosts = 8000
+
 // ceilingOf measures the graphs for techniques and spans on ready-made batches of
 // a workload's first posts. Members run one after another, so for an ensemble it
-// is the rate that their separate ceilings imply.
-func ceilingOf(models string, w workload, posts int) measure {
+// is the rate that their separate ceilings imply. One batch in stride is run.
+func ceilingOf(models string, w workload, stride int) measure {
 	return func(context.Context) (float64, error) {
 		set, err := bundle.OpenSet(models)
 		if err != nil {
@@ -31,22 +35,22 @@ func ceilingOf(models string, w workload, posts int) measure {
 			if err != nil {
 				return 0, err
 			}
-			took, err := timeMembers(m, w, posts)
+			took, err := timeMembers(m, w, stride)
 			if err = errors.Join(err, m.Close()); err != nil {
 				return 0, err
 			}
 			spent += took
 		}
-		return float64(posts) / spent.Seconds(), nil
+		return ceilingPosts / spent.Seconds(), nil
 	}
 }
 
-func timeMembers(m *model.Model, w workload, posts int) (spent time.Duration, _ error) {
+func timeMembers(m *model.Model, w workload, stride int) (spent time.Duration, _ error) {
 	rows := map[*model.Member]map[int][]model.Row{}
 	for _, member := range m.Members {
 		rows[member] = map[int][]model.Row{}
 	}
-	for i := range posts {
+	for i := range ceilingPosts {
 		encoding, err := ensemble.EncodeText(m, text.Normalize(w.text(i)))
 		if err != nil {
 			return 0, err
@@ -60,14 +64,20 @@ func timeMembers(m *model.Model, w workload, posts int) (spent time.Duration, _ 
 	settings := config.Defaults()
 	policy := settings.Batching()
 	for member, byWidth := range rows {
+		var batches [][]model.Row
+		for _, width := range slices.Sorted(maps.Keys(byWidth)) {
+			batches = slices.AppendSeq(batches, slices.Chunk(byWidth[width], max(1, policy.Tokens/width)))
+		}
 		var workers errgroup.Group
 		workers.SetLimit(settings.WorkersPerDevice())
 		runtime.GC()
-		started := time.Now()
-		for width, all := range byWidth {
-			for batch := range slices.Chunk(all, max(1, policy.Tokens/width)) {
+		started, allTokens, runTokens := time.Now(), 0, 0
+		for i, batch := range batches {
+			shape := policy.Shape(len(batch), len(batch[0].IDs))
+			if allTokens += shape.Rows * shape.Width; i%stride == stride/2 {
+				runTokens += shape.Rows * shape.Width
 				workers.Go(func() error {
-					_, err := member.Run(0, batch, policy.Shape(len(batch), width))
+					_, err := member.Run(0, batch, shape)
 					return err
 				})
 			}
@@ -75,7 +85,7 @@ func timeMembers(m *model.Model, w workload, posts int) (spent time.Duration, _ 
 		if err := workers.Wait(); err != nil {
 			return 0, err
 		}
-		spent += time.Since(started)
+		spent += time.Since(started) * time.Duration(allTokens) / time.Duration(runTokens)
 	}
 	return spent, nil
 }

@@ -25,7 +25,8 @@ type contender struct {
 	prints bool
 }
 
-// suasion runs one of the program's commands on techniques and spans, with the cache off unless flags turn it on.
+// suasion runs one of the program's commands on techniques and spans, with the cache off.
+// Flags can add tasks, and replace the other settings.
 func (b *bench) suasion(command string, flags ...string) contender {
 	return contender{name: command, prints: command == "score", commands: func(t *trial) [][]string {
 		kafka := []string{"--brokers", b.site.broker.Addr(), "--topic", t.input.topic, "--output-prefix", t.prefix}
@@ -110,9 +111,13 @@ func (b *bench) start(ctx context.Context, c contender, in input) (*trial, error
 		count, err := b.site.count(ctx, prefix+".spans")
 		return count, errors.Join(context.Cause(ctx), err)
 	}
-	for _, line := range c.commands(t) {
+	commands := c.commands(t)
+	threads := strconv.Itoa(runtime.GOMAXPROCS(0) / len(commands))
+	for _, line := range commands {
 		var log bytes.Buffer
 		cmd := exec.CommandContext(ctx, line[0], line[1:]...)
+		// PyTorch and the tokenizers would each take all the host's cores.
+		cmd.Env = append(cmd.Environ(), "OMP_NUM_THREADS="+threads, "RAYON_NUM_THREADS="+threads)
 		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &printed, &log, time.Second
 		if err := cmd.Start(); err != nil {
 			t.stop()

@@ -48,7 +48,7 @@ func run(ctx context.Context) (err error) {
 	flag.StringVar(&b.full, "full", "models/full", "the full models, for the part named ensemble")
 	flag.StringVar(&b.plot, "plot", "latency.svg", "where to draw latency against load")
 	flag.IntVar(&b.rounds, "rounds", 3, "runs of each measure")
-	flag.DurationVar(&b.window, "window", 5*time.Second, "time that a run is measured for, after its first second")
+	flag.DurationVar(&b.window, "window", 8*time.Second, "time that a run is measured for, after its first second")
 	flag.DurationVar(&b.soak, "soak", 20*time.Minute, "length of the part named memory")
 	data := flag.String("data", "", `folder of "suasion import" to take real texts from (default: built-in ones)`)
 	names := flag.String("parts", "compare,variants", "any of compare, variants, ensemble and memory")

@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 )
 
-// The posts of a ceiling's run: about as many as a trial gets through.
-const starterCeilingPosts, fullCeilingPosts = 6000, 150
+// A ceiling's run takes every batch of the starter, and every so many of the full models.
+const fullCeilingStride = 40
 
 func table(title string, columns ...string) {
 	fmt.Printf("\n## %s\n\n", title)
@@ -50,7 +50,7 @@ func (b *bench) compare(ctx context.Context) error {
 			b.rateOf(b.suasion("run"), in, notePadding, b.keep(ours)),
 			b.rateOf(usual, in, b.keep(theirs[0])),
 			b.rateOf(tuned, in, b.keep(theirs[1])),
-			ceilingOf(b.models, in.workload, starterCeilingPosts))
+			ceilingOf(b.models, in.workload, 1))
 		if err != nil {
 			return err
 		}
@@ -126,9 +126,9 @@ func (b *bench) variants(ctx context.Context) error {
 func (b *bench) ensemble(ctx context.Context) error {
 	// Results leave in order and in bursts, which a short window would catch too few of.
 	patient := *b
-	patient.window *= 4
+	patient.window *= 5
 	rates, err := interleave(ctx, b.rounds,
-		patient.rateOf(b.suasion("run", "--models", b.full), b.short), ceilingOf(b.full, b.short.workload, fullCeilingPosts))
+		patient.rateOf(b.suasion("run", "--models", b.full), b.short), ceilingOf(b.full, b.short.workload, fullCeilingStride))
 	if err != nil {
 		return err
 	}
@@ -141,11 +141,11 @@ func (b *bench) ensemble(ctx context.Context) error {
 // memory runs every starter, with the cache on, on a backlog that never ends.
 func (b *bench) memory(ctx context.Context) error {
 	const backlog, reports = 50_000, 10
-	in, err := b.prepareInput(ctx, b.essays.workload, backlog)
+	in, err := b.prepareInput(ctx, b.corpus.withEverything(), backlog)
 	if err != nil {
 		return err
 	}
-	t, err := b.start(ctx, b.suasion("run", "--tasks=", "--cache-posts=10000"), in)
+	t, err := b.start(ctx, b.suasion("run", "--tasks=discourse,plausibility", "--cache-posts=10000"), in)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+	"gonum.org/v1/gonum/stat"
 )
 
 const (
@@ -41,33 +42,31 @@ func (b *bench) rateOf(c contender, in input, inspect ...func(*trial) error) mea
 	}
 }
 
-// rate leaves out the start. Results come in bursts, so it counts from the end of one burst to the end of another.
+// rate leaves out the start. Results come in bursts, so it is the slope of a line through their count.
 func (t *trial) rate(window time.Duration) (float64, error) {
-	type mark struct {
-		at   time.Time
-		done int
-	}
-	var marks []mark
-	for last := (mark{at: time.Now()}); time.Since(last.at) < longestWait; time.Sleep(pollInterval) {
+	var first time.Time
+	var seconds, counts []float64
+	for started := time.Now(); time.Since(started) < longestWait+window; time.Sleep(pollInterval) {
 		done, err := t.done()
 		if err != nil {
 			return 0, err
 		}
-		if done == last.done {
-			continue
+		if done == 0 || first.IsZero() {
+			first = time.Now()
 		}
-		last = mark{time.Now(), done}
-		marks = append(marks, last)
-		first := slices.IndexFunc(marks, func(m mark) bool { return m.at.Sub(marks[0].at) >= warmUp })
-		drained := done > t.input.records*9/10 // near the end, some partitions are empty
-		switch {
-		case first >= 0 && last != marks[first] && (drained || last.at.Sub(marks[first].at) >= window):
-			return float64(done-marks[first].done) / last.at.Sub(marks[first].at).Seconds(), nil
-		case drained:
+		timed := time.Since(first) - warmUp
+		if timed >= 0 {
+			seconds, counts = append(seconds, timed.Seconds()), append(counts, float64(done))
+		}
+		// Near the end of the backlog, some partitions are empty.
+		if drained := done > t.input.records*9/10; drained && timed < min(window, warmUp) {
 			return 0, errors.New("the backlog ran out too soon: raise -records")
+		} else if drained || timed >= window {
+			_, slope := stat.LinearRegression(seconds, counts, nil, false)
+			return slope, nil
 		}
 	}
-	return 0, errors.New("a contender has stopped answering")
+	return 0, errors.New("a contender gives no answers")
 }
 
 // metrics gives Suasion's counters and gauges that have no labels.

@@ -26,36 +26,49 @@ const (
 type workload struct {
 	name string
 	text func(i int) string
+	// edits makes every twentieth post an edit, which the plausibility model reads.
+	edits bool
 }
 
 type corpus struct{ posts, essays []string }
 
+// post ends in a number that no other does, as a handle or a link would, so the tokenizer always meets a new word.
+func (c corpus) post(i int) string { return c.posts[i%len(c.posts)] + " " + strconv.Itoa(i) }
+
 func (c corpus) short() workload {
-	return workload{"short", func(i int) string { return c.posts[i%len(c.posts)] }}
+	return workload{name: "short", text: c.post}
 }
 
 func (c corpus) withEssays() workload {
-	return workload{"essays", func(i int) string {
+	return workload{name: "essays", text: func(i int) string {
 		if i%essayEvery == essayEvery-1 {
 			return c.essays[i/essayEvery%len(c.essays)]
 		}
-		return c.posts[i%len(c.posts)]
+		return c.post(i)
 	}}
 }
 
+func (c corpus) withEverything() workload {
+	return workload{name: "everything", text: c.withEssays().text, edits: true}
+}
+
 func (c corpus) withReposts() workload {
-	return workload{"reposts", func(i int) string {
+	return workload{name: "reposts", text: func(i int) string {
 		for rng := seeded(i); i > 0 && rng.Float64() < repostShare; rng = seeded(i) {
 			i -= 1 + rng.IntN(min(i, repostReach))
 		}
-		return c.posts[i%len(c.posts)] + " " + strconv.Itoa(i) // which no other post is
+		return c.post(i)
 	}}
 }
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(1, uint64(seed))) }
 
 func (w workload) record(i int) []byte {
-	value, _ := json.Marshal(map[string]string{"id": strconv.Itoa(i), "text": w.text(i)})
+	fields := map[string]string{"id": strconv.Itoa(i), "text": w.text(i)}
+	if w.edits && i%20 == 0 {
+		_, fields["previous_text"], _ = strings.Cut(fields["text"], " ")
+	}
+	value, _ := json.Marshal(fields)
 	return value
 }
 

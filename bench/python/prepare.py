@@ -56,7 +56,7 @@ def save_stock_graphs(network: Network, out: Path) -> None:
 
 
 def save_stub(bundle: Path, out: Path) -> None:
-    """The bundle with a graph that computes nothing. It gives every text one technique, and no span."""
+    """The bundle with a graph that computes nothing. It gives every text one technique, and most a span or two."""
     manifest = json.loads((bundle / "manifest.json").read_bytes())
     (member,), labels = manifest["members"], len(manifest["tasks"]["techniques"]["labels"])
     g = Graph({}, "float32", {})
@@ -66,8 +66,9 @@ def save_stub(bundle: Path, out: Path) -> None:
     scores = g.constant([0.9876, *np.linspace(0.0011, 0.0123, labels - 1)])
     rows = g.op("Concat", g.op("Slice", shape, g.axes(0), g.axes(1)), g.axes(1), axis=0)
     g.output("techniques", g.op("Expand", scores, rows), ["rows", labels])
-    tokens = g.op("Concat", shape, g.axes(3 * labels), axis=0)
-    g.output("spans", g.op("Expand", g.constant(-9), tokens), ["rows", "width", 3 * labels])
+    chosen = g.to_float(g.op("Equal", g.op("Mod", "input_ids", g.constant(16, np.int64)), g.constant(0, np.int64)))
+    raised = g.op("Mul", g.op("Unsqueeze", chosen, g.axes(-1)), g.constant([10] * 3 + [0] * (3 * labels - 3)))
+    g.output("spans", g.op("Sub", raised, g.constant(9)), ["rows", "width", 3 * labels])
 
     files = {"graph": g.finish({})[0], "tokenizer": (bundle / member["tokenizer"]).read_bytes()}
     out.mkdir()
