@@ -100,6 +100,6 @@ $(GOLANGCI_LINT): | prerequisites
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 clean:
-	rm -rf bin dist .native .venv .tools models/full models/*-cuda
+	rm -rf bin dist .native .venv .tools models/full models/full-cuda models/starter-cuda
 
 include deploy/install.mk test/kafka.mk

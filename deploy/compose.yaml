@@ -27,6 +27,8 @@ services:
     command: [--bootstrap-server=kafka:19092, --create, --if-not-exists, --topic=posts, --partitions=4]
 
   suasion:
+    image: suasion:cpu
+    pull_policy: never
     build: {context: .., target: cpu}
     depends_on:
       topics: {condition: service_completed_successfully}

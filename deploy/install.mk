@@ -1,7 +1,8 @@
 # Installing and packing. docs/install.md describes the result.
 
 PREFIX ?= /usr/local
-ROOT = $(DESTDIR)$(PREFIX)
+# Some shells leave the tilde of PREFIX=~/.local as it is.
+ROOT = $(DESTDIR)$(PREFIX:~/%=$(HOME)/%)
 ARCHIVE := suasion-$(shell go env GOOS 2>/dev/null)-$(shell go env GOARCH 2>/dev/null)$(SET)
 WHEEL := dist/suasion_trainer-0.0.0-py3-none-any.whl
 
@@ -10,28 +11,29 @@ WHEEL := dist/suasion_trainer-0.0.0-py3-none-any.whl
 # Each part goes before it is put back: writing over a library would crash a service that is running.
 install: build
 	rm -rf "$(ROOT)/bin/suasion" "$(ROOT)/lib/suasion" "$(ROOT)/share/suasion/models/starter" "$(ROOT)/share/suasion/models/starter-cuda"
-	install -d "$(ROOT)/bin" "$(ROOT)/lib/suasion" "$(ROOT)/share/suasion/models" "$(ROOT)/share/doc/suasion" \
+	umask 022 && mkdir -p "$(ROOT)/bin" "$(ROOT)/lib/suasion" "$(ROOT)/share/suasion/models" "$(ROOT)/share/doc/suasion" \
 		"$(ROOT)/share/bash-completion/completions" "$(ROOT)/share/zsh/site-functions" "$(ROOT)/share/fish/vendor_completions.d"
 	install bin/suasion "$(ROOT)/bin/"
 	cp -R $(ONNXRUNTIME) $(if $(SET),.native/lib/cuda) "$(ROOT)/lib/suasion/"
 	cp -R $(sort models/starter models/starter$(SET)) "$(ROOT)/share/suasion/models/"
-	cp -R README.md CHANGELOG.md docs "$(ROOT)/share/doc/suasion/"
+	cp -R README.md CHANGELOG.md CONTRIBUTING.md deploy docs examples "$(ROOT)/share/doc/suasion/"
 	scripts/notices.sh >"$(ROOT)/share/doc/suasion/THIRD_PARTY_NOTICES"
 	chmod -R a+rX "$(ROOT)/lib/suasion" "$(ROOT)/share/suasion" "$(ROOT)/share/doc/suasion"
-	bin/suasion completion bash >"$(ROOT)/share/bash-completion/completions/suasion"
-	bin/suasion completion zsh >"$(ROOT)/share/zsh/site-functions/_suasion"
-	bin/suasion completion fish >"$(ROOT)/share/fish/vendor_completions.d/suasion.fish"
+	umask 022 && bin/suasion completion bash >"$(ROOT)/share/bash-completion/completions/suasion"
+	umask 022 && bin/suasion completion zsh >"$(ROOT)/share/zsh/site-functions/_suasion"
+	umask 022 && bin/suasion completion fish >"$(ROOT)/share/fish/vendor_completions.d/suasion.fish"
 
 install-trainer:
-	$(PYTHON) -m venv "$(PREFIX)/lib/suasion-trainer"
-	"$(PREFIX)/lib/suasion-trainer/bin/python" -m pip install --disable-pip-version-check --no-cache-dir -c trainer/requirements.txt ./trainer
-	install -d "$(PREFIX)/bin"
-	ln -sf ../lib/suasion-trainer/bin/suasion-train "$(PREFIX)/bin/"
+	$(if $(DESTDIR),$(error a Python environment cannot be moved, so install-trainer takes no DESTDIR))
+	$(PYTHON) -m venv "$(ROOT)/lib/suasion-trainer"
+	"$(ROOT)/lib/suasion-trainer/bin/python" -m pip install --disable-pip-version-check --no-cache-dir -c trainer/requirements.txt ./trainer
+	mkdir -p "$(ROOT)/bin"
+	ln -sf ../lib/suasion-trainer/bin/suasion-train "$(ROOT)/bin/"
 
 dist:
 	rm -rf dist/$(ARCHIVE)
 	$(MAKE) install DESTDIR= PREFIX=dist/$(ARCHIVE)
-	tar -czf dist/$(ARCHIVE).tar.gz -C dist $(ARCHIVE)
+	tar --owner=0 --group=0 -czf dist/$(ARCHIVE).tar.gz -C dist $(ARCHIVE)
 	rm -rf dist/$(ARCHIVE)
 
 wheel: $(TRAINER)
@@ -45,5 +47,6 @@ test-dist: dist wheel
 # With no GPU in sight the CUDA build must refuse to start, and its float16 models must still serve on a CPU.
 test-cuda-build:
 	$(MAKE) build DEVICE=cuda
-	CUDA_VISIBLE_DEVICES= bin/suasion demo --device cuda 2>&1 | grep "CUDA cannot be used on GPU 0"
+	CUDA_VISIBLE_DEVICES= bin/suasion demo --device cuda 2>&1 | \
+		grep -E "CUDA cannot be used on GPU 0.*(libcu[a-zA-Z]*\.so|CUDA failure)"
 	bin/suasion demo --models models/starter-cuda

@@ -14,8 +14,7 @@ groups:
         annotations:
           summary: The process cannot join its group. Its log names the request that fails.
       - alert: SuasionStuck
-        expr: suasion_stalled_seconds > 120
-        for: 1m
+        expr: suasion_stalled_seconds > 60
         labels: {severity: critical}
         annotations:
           summary: A worker is stuck. Send SIGQUIT, which prints the stacks, and start the process again.
@@ -71,4 +70,4 @@ groups:
         expr: suasion_out_of_memory_total > 0
         labels: {severity: warning}
         annotations:
-          summary: A batch did not fit in memory, so batches are smaller until a restart. Lower batch_tokens.
+          summary: A batch did not fit in memory, so batches are smaller until the models are loaded again. Lower batch_tokens.

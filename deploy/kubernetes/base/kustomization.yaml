@@ -1,7 +1,3 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [deployment.yaml]
-# The generated name changes with the file, so new settings roll the pods.
-configMapGenerator:
-  - name: suasion
-    files: [suasion.yaml]
+resources: [../settings, deployment.yaml]

@@ -9,9 +9,10 @@ spec:
   maxReplicaCount: 32
   triggers:
     - type: kafka
-      # These repeat base/suasion.yaml. TLS and SASL need a TriggerAuthentication too.
+      # These repeat settings/suasion.yaml. KEDA connects from its own namespace, so the brokers must advertise full
+      # names. TLS and SASL need a TriggerAuthentication too.
       metadata:
-        bootstrapServers: kafka:9092
+        bootstrapServers: kafka.default.svc:9092
         topic: posts
         consumerGroup: suasion
         offsetResetPolicy: earliest

@@ -1,4 +1,5 @@
-# Trains on mine.csv in the volume suasion-training, and leaves runs/mine/bundle there. A new pod resumes from the checkpoint.
+# Trains on mine.csv in the volume suasion-training, and leaves runs/mine/bundle there. It needs the Hugging Face hub.
+# A new pod resumes from the checkpoint, so delete runs/mine and data/mine.yaml before training on a changed file.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -17,7 +17,7 @@ spec:
       containers:
         - name: replay
           image: suasion:cpu
-          args: [replay, --brokers=kafka:9092, --topic=posts, --from=48h, --to=latest, --job=last-two-days, --create-topics]
+          args: [replay, --config=/etc/suasion/suasion.yaml, --from=48h, --to=latest, --job=last-two-days]
           envFrom:
             - secretRef: {name: suasion, optional: true}
           resources:
@@ -27,3 +27,8 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: settings, mountPath: /etc/suasion}
+      volumes:
+        - name: settings
+          configMap: {name: suasion}
