@@ -44,7 +44,8 @@ members:
     stages: &on_memes
       - data:
           - {file: memes.train.jsonl}
-          - {file: ptc.train.jsonl, share: 0.01}
+          - {file: ptc.train.jsonl, share: 0.005}
+          - {file: news.train.jsonl, share: 0.015}
           - {<<: *plain_augmented, share: 0.03}
         epochs: 3
         learning_rate: 4.0e-4
@@ -53,7 +54,12 @@ members:
   - encoder: FacebookAI/roberta-base
     lora: 4
     stages:
-      - data: [{file: ptc.train.jsonl, share: 0.4}, *memes_augmented, *news_augmented, *plain_augmented]
+      - data:
+          - {file: ptc.train.jsonl, share: 0.35}
+          - {file: news.train.jsonl, share: 0.04}
+          - {<<: *memes_augmented, share: 0.1}
+          - {<<: *news_augmented, share: 0.03}
+          - {<<: *plain_augmented, share: 0.05}
         epochs: 2
         learning_rate: 1.0e-3
         head_rate_factor: 2

@@ -7,10 +7,11 @@ tasks:
 members:
   - encoder: sentence-transformers/all-MiniLM-L6-v2
     layers: 5 # the sixth would take the starter set past 45 MB
+    dropout: 0 # one epoch cannot overfit
     window: 512
     overlap: 128
     stages:
-      - data: [{file: essays.train.jsonl, share: 0.5}]
+      - data: [{file: essays.train.jsonl}]
         epochs: 1
         learning_rate: 2.0e-4
         batch_tokens: 2048

@@ -1,3 +1,4 @@
+# Distilled from the full models, which "make models-full" builds.
 name: starter
 group_words: 48
 tasks:
@@ -35,13 +36,17 @@ members:
     stages:
       - data:
           - {file: ptc.train.jsonl}
-          - {file: memes.train.jsonl, share: 2}
+          - {file: memes.train.jsonl}
+          - &taught {file: memes.train.jsonl, augment: {copies: 6, rate: 0.25}, teacher: models/full}
+          - {file: news.train.jsonl, share: 0.05}
           - {file: plain.train.jsonl, share: 0.35}
         epochs: 3
         learning_rate: 1.0e-4
       - data:
           - {file: memes.train.jsonl}
+          - {<<: *taught, share: 0.2}
           - {file: ptc.train.jsonl, share: 0.015}
+          - {file: news.train.jsonl, share: 0.015}
           - {file: plain.train.jsonl, share: 0.05}
         epochs: 5
         learning_rate: 5.0e-5
@@ -54,3 +59,5 @@ credits:
   - "News: the PTC corpus of SemEval-2020 Task 11, by Da San Martino, Yu, Barrón-Cedeño, Petrov and Nakov."
   - "How-to sentences, presumed free of techniques: CLAIRE, by Roth, Anthonio and Sauer, from wikiHow (CC BY-NC-SA 3.0)."
   - "Encoder: all-MiniLM-L6-v2, by the Sentence Transformers project (Apache 2.0)."
+  - "Teachers: tuned from RoBERTa, by Liu and others at Facebook AI (MIT), and all-mpnet-base-v2 (Apache 2.0)."
+  - "Synonyms: WordNet 3.0, by Princeton University."
