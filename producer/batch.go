@@ -18,6 +18,16 @@ const (
 	maxBatchBytes   = 4 << 20
 )
 
+// linger is how long a batch waits for more results after its first: a hundredth of
+// that record's age. A live post is not held up, and a backlog costs few requests.
+func linger(first record.Result) time.Duration {
+	const shortest, longest = time.Millisecond, 50 * time.Millisecond
+	if pause := time.Since(first.Record.Source.Timestamp) / 100; pause >= shortest {
+		return min(pause, longest)
+	}
+	return 0
+}
+
 // batch is the results that are written and acknowledged together.
 type batch struct {
 	results []record.Result

@@ -8,6 +8,7 @@ package producer
 
 import (
 	"context"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -44,6 +45,7 @@ func New(c *cluster.Cluster, topics Topics, log *zap.Logger) *Producer {
 func (p *Producer) Publish(ctx context.Context, results <-chan record.Result, ack func(record.Source)) error {
 	var filling, writing batch
 	written := make(chan error, 1)
+	var lingering <-chan time.Time // nil once filling may be written
 
 	take := func(result record.Result, open bool) {
 		switch {
@@ -52,17 +54,20 @@ func (p *Producer) Publish(ctx context.Context, results <-chan record.Result, ac
 		case result.Outcome != record.Failed && len(result.Messages) == 0:
 			ack(result.Record.Source)
 		default:
+			if pause := linger(result); filling.empty() && pause > 0 {
+				lingering = time.After(pause)
+			}
 			filling.add(result)
 		}
 	}
 
 	for results != nil || !filling.empty() || !writing.empty() {
-		if writing.empty() && !filling.empty() {
+		if writing.empty() && !filling.empty() && (lingering == nil || results == nil || filling.full()) {
 			for len(results) > 0 && !filling.full() {
 				result, open := <-results
 				take(result, open)
 			}
-			writing, filling = filling, batch{}
+			writing, filling, lingering = filling, batch{}, nil
 			go func(b batch) { written <- p.writeBatch(ctx, b) }(writing)
 		}
 
@@ -76,6 +81,8 @@ func (p *Producer) Publish(ctx context.Context, results <-chan record.Result, ac
 		select {
 		case result, open := <-intake:
 			take(result, open)
+		case <-lingering:
+			lingering = nil
 		case err := <-written:
 			if err != nil {
 				return err
