@@ -92,6 +92,7 @@ func (s *Site) Finish(services ...*Service) {
 	s.t.Helper()
 	s.AwaitCaughtUp(services...)
 	for _, service := range services {
+		service.AwaitJoined() // with nothing left to read, it may not yet be catching signals
 		service.Stop()
 	}
 }
