@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strconv"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/suasion/suasion/pipeline/batch"
 	"github.com/suasion/suasion/pipeline/model"
 )
@@ -39,5 +41,10 @@ func (s *Settings) Batching() batch.Policy {
 	if s.Device == CUDA {
 		return batch.Policy{Tokens: cmp.Or(s.BatchTokens, 16384), MaxWait: s.BatchWait, Buckets: true}
 	}
-	return batch.Policy{Tokens: cmp.Or(s.BatchTokens, 256), MaxWait: s.BatchWait}
+	policy := batch.Policy{Tokens: cmp.Or(s.BatchTokens, 256), MaxWait: s.BatchWait}
+	// Only these kernels sum a padded row in the same order. With others, a neighbour could change how int8 rounds.
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		policy.RunCost = 20 // most of it goes on reading the weights from memory
+	}
+	return policy
 }

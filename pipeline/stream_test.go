@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/batch"
 	"github.com/suasion/suasion/record"
@@ -27,7 +28,8 @@ func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {
 	alone := stream(t, open(t, o), values...)
 
 	for _, tokens := range []int{64, 4096} {
-		o.Batch = batch.Policy{Tokens: tokens, MaxWait: 100 * time.Millisecond}
+		o.Batch = (&config.Settings{BatchTokens: tokens, BatchWait: 100 * time.Millisecond}).Batching()
+		o.Batch.RunCost *= 100 // as much padding as this CPU is ever given
 		for offset, result := range stream(t, open(t, o), values...) {
 			if result.Record.Source.Offset != int64(offset) || result.Outcome != record.Scored {
 				t.Fatalf("result %d is for offset %d, and %s", offset, result.Record.Source.Offset, result.Outcome)

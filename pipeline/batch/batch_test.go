@@ -3,6 +3,7 @@ package batch_test
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -17,20 +18,31 @@ import (
 func TestPlan(t *testing.T) {
 	now := time.Unix(100, 0)
 	ago := func(seconds time.Duration) time.Time { return now.Add(-seconds * time.Second) }
-	policy := batch.Policy{Tokens: 100, MaxWait: 10 * time.Second}
+	policy := batch.Policy{Tokens: 100, MaxWait: 10 * time.Second, RunCost: 8}
+	type lanes = []batch.Lane[string]
+	cut := func(width int, shares ...batch.Share) batch.Cut { return batch.Cut{Shares: shares, Width: width} }
+	from := func(lane, rows int) batch.Share { return batch.Share{Lane: lane, Rows: rows} }
 	for name, c := range map[string]struct {
-		lanes []batch.Lane
+		lanes lanes
 		want  batch.Cut
 	}{
-		"nothing waits":          {[]batch.Lane{{Width: 8}}, batch.Cut{}},
-		"young rows wait":        {[]batch.Lane{{20, 4, ago(1)}, {8, 1, ago(3)}}, batch.Cut{Wake: now.Add(7 * time.Second)}},
-		"a full lane goes":       {[]batch.Lane{{8, 1, ago(3)}, {20, 9, ago(1)}}, batch.Cut{Lane: 1, Rows: 5}},
-		"overdue beats full":     {[]batch.Lane{{20, 9, ago(1)}, {8, 2, ago(10)}}, batch.Cut{Lane: 1, Rows: 2}},
-		"a wide row goes singly": {[]batch.Lane{{512, 2, now}}, batch.Cut{Rows: 1}},
+		"nothing waits":          {lanes{{Width: 8}}, batch.Cut{}},
+		"young rows wait":        {lanes{{"a", 20, 4, ago(1)}, {"a", 8, 1, ago(3)}}, batch.Cut{Wake: now.Add(7 * time.Second)}},
+		"a full lane goes":       {lanes{{"a", 8, 1, ago(3)}, {"a", 20, 9, ago(1)}}, cut(20, from(1, 5))},
+		"overdue beats full":     {lanes{{"a", 20, 9, ago(1)}, {"a", 8, 2, ago(10)}}, cut(8, from(1, 2))},
+		"a wide row goes singly": {lanes{{"a", 512, 2, now}}, cut(512, from(0, 1))},
+		"near widths join, the nearest first": {
+			lanes{{"a", 20, 1, ago(10)}, {"a", 15, 1, now}, {"a", 21, 2, now}, {"a", 40, 1, now}}, cut(21, from(0, 1), from(2, 2), from(1, 1))},
+		"rows that have company are not padded": {lanes{{"a", 20, 4, ago(10)}, {"a", 18, 5, now}}, cut(20, from(0, 4))},
+		"models do not mix":                     {lanes{{"a", 20, 1, ago(10)}, {"b", 20, 1, now}}, cut(20, from(0, 1))},
 	} {
-		if got := batch.Plan(c.lanes, policy, now); got != c.want {
+		if got := batch.Plan(c.lanes, policy, now); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
+	}
+	policy.Tokens = 1000
+	if got := batch.Plan(lanes{{"a", 128, 1, ago(10)}, {"a", 129, 1, now}}, policy, now); len(got.Shares) != 1 {
+		t.Errorf("long rows were padded: %+v", got)
 	}
 }
 
@@ -47,6 +59,7 @@ func TestEveryRowRunsOnceWithinBudgetAndNoneStarves(t *testing.T) {
 			return time.Duration(rapid.IntRange(0, most).Draw(rt, label)) * time.Millisecond
 		}
 		policy := batch.Policy{Tokens: rapid.IntRange(1, 200).Draw(rt, "budget"), MaxWait: milliseconds(20, "wait"), Buckets: rapid.Bool().Draw(rt, "buckets")}
+		policy.RunCost = rapid.SampledFrom([]int{0, 5, 50}).Draw(rt, "run cost")
 		workers, runTime := rapid.IntRange(1, 3).Draw(rt, "workers"), milliseconds(5, "run time")
 		rows := make([]*row, rapid.IntRange(1, 80).Draw(rt, "rows"))
 		for i := range rows {
@@ -62,7 +75,7 @@ func TestEveryRowRunsOnceWithinBudgetAndNoneStarves(t *testing.T) {
 			}
 			for _, r := range cut.Rows {
 				runs[r.index]++
-				if r.model != cut.Model || policy.Width(r.tokens) != cut.Width {
+				if r.model != cut.Model || policy.Width(r.tokens) > cut.Width || policy.RunCost == 0 && policy.Width(r.tokens) != cut.Width {
 					rt.Fatalf("row %+v is in a batch for model %d at width %d", r, cut.Model, cut.Width)
 				}
 				// Once overdue, a row waits only for running batches and for rows that came no later.

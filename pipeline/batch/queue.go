@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Batch is rows of one width for one model.
+// Batch is rows for one model, none longer than Width.
 type Batch[Model comparable, Row any] struct {
 	Model Model
 	Width int
@@ -22,12 +22,11 @@ type Queue[Model comparable, Row any] struct {
 
 	mu     sync.Mutex
 	policy Policy
-	lanes  []Lane
-	held   []heldRows[Model, Row] // parallel to lanes
+	lanes  []Lane[Model]
+	held   []heldRows[Row] // parallel to lanes
 }
 
-type heldRows[Model comparable, Row any] struct {
-	model    Model
+type heldRows[Row any] struct {
 	rows     []Row
 	arrivals []time.Time
 }
@@ -43,12 +42,12 @@ func (q *Queue[Model, Row]) Put(model Model, tokens int, row Row) {
 	defer q.mu.Unlock()
 	width := q.policy.Width(tokens)
 	i := 0
-	for i < len(q.lanes) && (q.lanes[i].Width != width || q.held[i].model != model) {
+	for i < len(q.lanes) && (q.lanes[i].Width != width || q.lanes[i].Model != model) {
 		i++
 	}
 	if i == len(q.lanes) {
-		q.lanes = append(q.lanes, Lane{Width: width})
-		q.held = append(q.held, heldRows[Model, Row]{model: model})
+		q.lanes = append(q.lanes, Lane[Model]{Model: model, Width: width})
+		q.held = append(q.held, heldRows[Row]{})
 	}
 	held := &q.held[i]
 	held.rows, held.arrivals = append(held.rows, row), append(held.arrivals, time.Now())
@@ -105,20 +104,19 @@ func (q *Queue[Model, Row]) cut() (Batch[Model, Row], time.Time) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	cut := Plan(q.lanes, q.policy, time.Now())
-	if cut.Rows == 0 {
-		return Batch[Model, Row]{}, cut.Wake
+	batch := Batch[Model, Row]{Width: cut.Width}
+	for _, share := range cut.Shares {
+		lane, held := &q.lanes[share.Lane], &q.held[share.Lane]
+		batch.Model, batch.Rows = lane.Model, append(batch.Rows, held.rows[:share.Rows]...)
+		clear(held.rows[:share.Rows])
+		held.rows, held.arrivals = held.rows[share.Rows:], held.arrivals[share.Rows:]
+		if lane.Rows = len(held.rows); lane.Rows > 0 {
+			lane.Oldest = held.arrivals[0]
+		}
 	}
-	lane, held := &q.lanes[cut.Lane], &q.held[cut.Lane]
-	rows := slices.Clone(held.rows[:cut.Rows])
-	clear(held.rows[:cut.Rows])
-	held.rows, held.arrivals = held.rows[cut.Rows:], held.arrivals[cut.Rows:]
-	batch := Batch[Model, Row]{held.model, lane.Width, rows}
-	if lane.Rows = len(held.rows); lane.Rows > 0 {
-		lane.Oldest = held.arrivals[0]
-	} else {
-		q.lanes, q.held = slices.Delete(q.lanes, cut.Lane, cut.Lane+1), slices.Delete(q.held, cut.Lane, cut.Lane+1)
-	}
-	return batch, time.Time{}
+	q.lanes = slices.DeleteFunc(q.lanes, func(lane Lane[Model]) bool { return lane.Rows == 0 })
+	q.held = slices.DeleteFunc(q.held, func(held heldRows[Row]) bool { return len(held.rows) == 0 })
+	return batch, cut.Wake
 }
 
 func (q *Queue[Model, Row]) signal() {

@@ -11,9 +11,7 @@ const (
 // Shape is the size of a batch as it is computed, padding included.
 type Shape struct{ Rows, Width int }
 
-// Width is the padded length of a row. It depends on the row alone, and a batch
-// holds rows of one width, so a row's arithmetic is the same in any company.
-// Buckets are 16, 24, 32, 48, 64 and so on.
+// Width is the least that a row is padded to. Buckets are 16, 24, 32, 48, 64 and so on.
 func (p Policy) Width(tokens int) int {
 	if !p.Buckets {
 		return tokens
@@ -22,7 +20,7 @@ func (p Policy) Width(tokens int) int {
 	return max(narrowestBucket, (tokens+step-1)/step*step)
 }
 
-// Shape pads a batch of rows of one width. Buckets are a full batch, a half, a quarter and so on.
+// Shape pads the number of rows. Buckets are a full batch, a half, a quarter and so on.
 func (p Policy) Shape(rows, width int) Shape {
 	if !p.Buckets {
 		return Shape{rows, width}

@@ -10,9 +10,9 @@ import (
 	"github.com/suasion/suasion/pipeline/batch"
 )
 
-var forCPU, forGPU = batch.Policy{Tokens: 256}, batch.Policy{Tokens: 16384, Buckets: true}
+var forCPU, forGPU = batch.Policy{Tokens: 256, RunCost: 20}, batch.Policy{Tokens: 16384, Buckets: true}
 
-func TestOnACPUNothingIsPadded(t *testing.T) {
+func TestOnACPUNoShapeIsRounded(t *testing.T) {
 	if shape := forCPU.Shape(3, forCPU.Width(37)); shape != (batch.Shape{Rows: 3, Width: 37}) || forCPU.Shapes(128) != nil {
 		t.Errorf("got %+v", shape)
 	}
@@ -54,30 +54,54 @@ func onGPU(shape batch.Shape) time.Duration {
 	return time.Millisecond + time.Duration(shape.Rows*shape.Width)*time.Microsecond
 }
 
+// onCPU is a model of a core's cost: a run takes as long as twenty tokens do.
+func onCPU(shape batch.Shape) time.Duration {
+	return time.Duration(20+shape.Rows*shape.Width) * 50 * time.Microsecond
+}
+
+type outcome struct {
+	// share is of the rate that no padding and no cost for a run would give.
+	share, padding float64
+	longestWait    time.Duration
+}
+
+func simulatePosts(t *testing.T, policy batch.Policy, cost func(batch.Shape) time.Duration, count int, pause time.Duration) (o outcome) {
+	rng, rows, tokens := rand.New(rand.NewPCG(1, 2)), make([]*row, count), 0
+	for i := range rows {
+		rows[i] = &row{tokens: min(128, 3+int(25*math.Exp(0.6*rng.NormFloat64()))), pause: pause}
+		tokens += rows[i].tokens
+	}
+	batches, started := simulate(t, policy, 1, cost, rows)
+	computed := 0
+	for b, cut := range batches {
+		computed += policy.Shape(len(cut.Rows), cut.Width).Rows * cut.Width
+		o.longestWait = max(o.longestWait, started[b].Sub(cut.Rows[0].arrived))
+	}
+	o.share = cost(batch.Shape{Rows: 1, Width: tokens}).Seconds() / started[len(started)-1].Sub(started[0]).Seconds()
+	o.padding = 1 - float64(tokens)/float64(computed)
+	t.Logf("%+v, a post every %v: %+v", policy, pause, o)
+	return o
+}
+
 func TestThePolicyForAGPUSuitsItsCosts(t *testing.T) {
-	// posts gives the share of a simulated GPU's best rate, and the longest wait.
-	posts := func(policy batch.Policy, count int, pause time.Duration) (share float64, longest time.Duration) {
-		rng, rows, tokens := rand.New(rand.NewPCG(1, 2)), make([]*row, count), 0
-		for i := range rows {
-			rows[i] = &row{tokens: min(128, 3+int(25*math.Exp(0.6*rng.NormFloat64()))), pause: pause}
-			tokens += rows[i].tokens
-		}
-		batches, started := simulate(t, policy, 1, onGPU, rows)
-		computed := 0
-		for b, cut := range batches {
-			computed += policy.Shape(len(cut.Rows), cut.Width).Rows * cut.Width
-			longest = max(longest, started[b].Sub(cut.Rows[0].arrived))
-		}
-		t.Logf("%+v, a post every %v: %.0f%% of the computed tokens are padding", policy, pause, 100-100*float64(tokens)/float64(computed))
-		return float64(tokens) / float64(started[len(started)-1].Sub(started[0]).Microseconds()), longest
+	if o := simulatePosts(t, forGPU, onGPU, 20_000, 0); o.share < 0.7 {
+		t.Errorf("a backlog ran at %.2f of the best rate", o.share)
 	}
-	if share, _ := posts(forGPU, 20_000, 0); share < 0.7 {
-		t.Errorf("a backlog ran at %.2f of the best rate", share)
+	if o := simulatePosts(t, forCPU, onGPU, 20_000, 0); o.share > 0.25 {
+		t.Errorf("the policy for a CPU reaches %.2f, so the model of costs is not a GPU's", o.share)
 	}
-	if share, _ := posts(forCPU, 20_000, 0); share > 0.25 {
-		t.Errorf("the policy for a CPU reaches %.2f, so the model of costs is not a GPU's", share)
+	if o := simulatePosts(t, forGPU, onGPU, 5000, 100*time.Microsecond); o.longestWait > 30*time.Millisecond {
+		t.Errorf("at 10,000 posts a second, one waited %v", o.longestWait)
 	}
-	if _, longest := posts(forGPU, 5000, 100*time.Microsecond); longest > 30*time.Millisecond {
-		t.Errorf("at 10,000 posts a second, one waited %v", longest)
+}
+
+func TestOnACPUMixingWidthsShortensWaitsForLittlePadding(t *testing.T) {
+	unmixed := batch.Policy{Tokens: forCPU.Tokens}
+	if o := simulatePosts(t, forCPU, onCPU, 800, 0); o.padding > 0.03 || o.share <= simulatePosts(t, unmixed, onCPU, 800, 0).share {
+		t.Errorf("a backlog: %+v", o)
+	}
+	const pause = 2300 * time.Microsecond
+	if o := simulatePosts(t, forCPU, onCPU, 3000, pause); 2*o.longestWait > simulatePosts(t, unmixed, onCPU, 3000, pause).longestWait {
+		t.Errorf("a steady load: %+v", o)
 	}
 }

@@ -20,6 +20,13 @@ from suasion_trainer.service import Service
 # The largest difference in any output: a probability, a score from 1 to 5, or a detector's logit.
 TOLERANCE = {"float32": 1e-4, "float16": 0.05, "int8": 0.1}
 STARTER = toy.ROOT / "models/starter"
+NETWORKS = [
+    *((architecture, toy.TEXT_TASKS) for architecture in toy.ENCODERS),
+    *((architecture, toy.GRADE_TASKS) for architecture in ["bert", "roberta", "deberta-v2"]),
+    ("bert", toy.graded_by("classifier")),
+    ("bert", toy.graded_by("regressor")),
+    ("t5", toy.graded_by("label_words")),
+]
 
 
 def export(folder, encoder, tasks, precision, *, shake=0.0):
@@ -49,16 +56,7 @@ def run_network(network, batch):
 
 
 @pytest.mark.parametrize("precision", TOLERANCE)
-@pytest.mark.parametrize(
-    ("architecture", "tasks"),
-    [
-        *((architecture, toy.TEXT_TASKS) for architecture in toy.ENCODERS),
-        *((architecture, toy.GRADE_TASKS) for architecture in ["bert", "roberta", "deberta-v2"]),
-        ("bert", toy.graded_by("classifier")),
-        ("bert", toy.graded_by("regressor")),
-        ("t5", toy.graded_by("label_words")),
-    ],
-)
+@pytest.mark.parametrize(("architecture", "tasks"), NETWORKS)
 def test_graph_agrees_with_pytorch(tmp_path, encoders, data, architecture, tasks, precision):
     file = "grades" if "plausibility" in tasks else "text"
     network = export(tmp_path, encoders[architecture], tasks, precision, shake=0.05)
@@ -68,6 +66,22 @@ def test_graph_agrees_with_pytorch(tmp_path, encoders, data, architecture, tasks
     for name, values in got.items():
         real = batch.attention_mask.numpy() == 1 if values.ndim == 3 else slice(None)
         assert np.abs(values - expected[name])[real].max() < TOLERANCE[precision], name
+
+
+@pytest.mark.skipif(
+    torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"), reason="only with these are rows padded on a CPU"
+)
+@pytest.mark.parametrize(("architecture", "tasks"), NETWORKS)
+def test_padding_does_not_move_a_rows_outputs(tmp_path, encoders, data, architecture, tasks):
+    export(tmp_path, encoders[architecture], tasks, "int8", shake=0.05)
+    rows = Service.find(None).encode(tmp_path, data / f"{'grades' if 'plausibility' in tasks else 'text'}.dev.jsonl")
+    rows = list({len(row): row for row in rows}.values())
+    assert len(rows) > 3
+    together = run_graph(tmp_path, Batch(rows))
+    for index, row in enumerate(rows):
+        for name, (alone,) in run_graph(tmp_path, Batch([row])).items():
+            # A last bit that moved before an int8 rounding would show as far more.
+            assert np.abs(together[name][index][: len(alone)] - alone).max() < 1e-5, name
 
 
 def test_the_service_gives_pytorchs_scores_for_the_starters(tmp_path):

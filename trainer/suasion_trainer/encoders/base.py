@@ -59,10 +59,14 @@ def attend(g: Graph, qkv: list[str], heads: int, *, added: str = "", alone: bool
     padding = g.op("Unsqueeze", padding, g.axes(1, 2))
     if added:
         padding = g.op("Add", padding, added)
-    elif not alone:
-        padding = g.op("Expand", padding, g.op("Concat", g.op("Shape", mask, start=1), g.axes(1), axis=0))
+    else:
+        queries = g.axes(2) if alone else g.op("Shape", mask, start=1)
+        padding = g.op("Expand", padding, g.op("Concat", queries, g.axes(1), axis=0))
+    # The kernel for a single query sums in an order that padding changes, so such a query is asked twice.
+    query = g.op("Concat", qkv[0], qkv[0], axis=1) if alone else qkv[0]
     # On a CPU this takes less than half the time of MultiHeadAttention, for short rows.
-    return g.op("Attention", *qkv, padding, q_num_heads=heads, kv_num_heads=heads, **attributes)
+    attended = g.op("Attention", query, *qkv[1:], padding, q_num_heads=heads, kv_num_heads=heads, **attributes)
+    return g.op("Slice", attended, g.axes(0), g.axes(1), g.axes(1)) if alone else attended
 
 
 def self_attend(g: Graph, config: PreTrainedConfig, x: str, projections: list[str], added: str) -> str:
