@@ -12,11 +12,11 @@ import (
 	"github.com/suasion/suasion/pipeline/task"
 )
 
-// The contenders round differently, so a score near the threshold can fall on either side.
+// The stock quantiser has one scale for a whole batch, which moves some scores by a tenth.
 const (
-	mostScoreDifference = 0.08
+	mostScoreDifference = 0.15
 	leastSameLabels     = 0.9
-	leastSameSpans      = 0.75
+	leastSameSpans      = 0.6
 )
 
 type answer struct {

@@ -34,8 +34,8 @@ func (b *bench) latencyOf(c contender, w workload, rate float64) measure {
 		if err := b.site.fill(ctx, topic, w, 0, primer); err != nil {
 			return 0, err
 		}
-		firstTimed := primer + int(rate*warmUp.Seconds())
-		due := make([]atomic.Pointer[time.Time], firstTimed+int(rate*b.window.Seconds()))
+		firstTimed := primer + int(rate) // a second's worth
+		due := make([]atomic.Pointer[time.Time], firstTimed+int(rate*b.window.Seconds()/2))
 
 		group, ctx := errgroup.WithContext(ctx)
 		var latencies []float64

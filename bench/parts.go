@@ -126,7 +126,7 @@ func (b *bench) variants(ctx context.Context) error {
 func (b *bench) ensemble(ctx context.Context) error {
 	// Results leave in order and in bursts, which a short window would catch too few of.
 	patient := *b
-	patient.window *= 5
+	patient.window *= 4
 	rates, err := interleave(ctx, b.rounds,
 		patient.rateOf(b.suasion("run", "--models", b.full), b.short), ceilingOf(b.full, b.short.workload, fullCeilingStride))
 	if err != nil {

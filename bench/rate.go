@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	warmUp       = time.Second
-	pollInterval = 25 * time.Millisecond
+	warmUp       = 2 * time.Second
+	pollInterval = 100 * time.Millisecond
 	longestWait  = 3 * time.Minute
 )
 
@@ -59,7 +59,7 @@ func (t *trial) rate(window time.Duration) (float64, error) {
 			seconds, counts = append(seconds, timed.Seconds()), append(counts, float64(done))
 		}
 		// Near the end of the backlog, some partitions are empty.
-		if drained := done > t.input.records*9/10; drained && timed < min(window, warmUp) {
+		if drained := done > t.input.records*9/10; drained && timed < min(window, time.Second) {
 			return 0, errors.New("the backlog ran out too soon: raise -records")
 		} else if drained || timed >= window {
 			_, slope := stat.LinearRegression(seconds, counts, nil, false)

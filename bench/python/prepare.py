@@ -33,6 +33,7 @@ def save_network(bundle: Path, out: Path) -> Network:
 def save_stock_graphs(network: Network, out: Path) -> None:
     """With every fusion of the stock optimiser, and without the one that a profile shows to be slow."""
     plain, fused, config = out / "plain.onnx", out / "fused.onnx", network.encoder.config
+    types = {"DefaultTensorType": TensorProto.FLOAT}
     sample = tuple(torch.ones(2, 8, dtype=torch.long) for _ in INPUTS)
     axes = {name: {0: "rows", 1: "width"} for name in INPUTS}
     torch.onnx.export(
@@ -52,7 +53,7 @@ def save_stock_graphs(network: Network, out: Path) -> None:
         if model.get_fused_operator_statistics()["Attention"] != config.num_hidden_layers:
             sys.exit("the stock optimiser did not fuse attention, so the tuned contender would be too slow")
         model.save_model_to_file(str(fused))
-        quantize_dynamic(fused, out / f"{name}.onnx", extra_options={"DefaultTensorType": TensorProto.FLOAT})
+        quantize_dynamic(fused, out / f"{name}.onnx", ["MatMul", "Attention"], per_channel=True, extra_options=types)
 
 
 def save_stub(bundle: Path, out: Path) -> None:
