@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -41,11 +42,13 @@ def export(folder, encoder, tasks, precision, *, shake=0.0):
     return member.network.eval()
 
 
-def run_graph(bundle, batch):
+def run_graph(bundle, batch, also_from=None):
+    """Gives the outputs by name, with those of every operator of the type also_from."""
     (member,) = toy.manifest(bundle)["members"]
-    session = onnxruntime.InferenceSession(
-        b"".join((bundle / member[part]).read_bytes() for part in ("graph", "embeddings"))
-    )
+    model = onnx.load_from_string(b"".join((bundle / member[part]).read_bytes() for part in ("graph", "embeddings")))
+    inner = [onnx.ValueInfoProto(name=node.output[0]) for node in model.graph.node if node.op_type == also_from]
+    model.graph.output.extend(inner)
+    session = onnxruntime.InferenceSession(model.SerializeToString())
     outputs = session.run(None, {entry.name: getattr(batch, entry.name).numpy() for entry in session.get_inputs()})
     return {entry.name: output for entry, output in zip(session.get_outputs(), outputs, strict=True)}
 
@@ -76,12 +79,13 @@ def test_padding_does_not_move_a_rows_outputs(tmp_path, encoders, data, architec
     export(tmp_path, encoders[architecture], tasks, "int8", shake=0.05)
     rows = Service.find(None).encode(tmp_path, data / f"{'grades' if 'plausibility' in tasks else 'text'}.dev.jsonl")
     rows = list({len(row): row for row in rows}.values())
+    together = run_graph(tmp_path, Batch(rows), "Attention")
     assert len(rows) > 3
-    together = run_graph(tmp_path, Batch(rows))
+    assert len(together) > len(tasks)
     for index, row in enumerate(rows):
-        for name, (alone,) in run_graph(tmp_path, Batch([row])).items():
-            # A last bit that moved before an int8 rounding would show as far more.
-            assert np.abs(together[name][index][: len(alone)] - alone).max() < 1e-5, name
+        for name, (alone,) in run_graph(tmp_path, Batch([row]), "Attention").items():
+            # Before the heads, a last bit that moved could change how int8 rounds.
+            assert np.abs(together[name][index][: len(alone)] - alone).max() <= (1e-5 if name in tasks else 0), name
 
 
 def test_the_service_gives_pytorchs_scores_for_the_starters(tmp_path):
