@@ -8,17 +8,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/eval"
+	"github.com/suasion/suasion/eval/example"
 	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/model/bundle"
 )
 
 func encodeCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "encode BUNDLE EXAMPLES",
 		Short: "Print examples as a bundle's model input, with targets, for the trainer",
 		Args:  cobra.ExactArgs(2),
-		RunE:  encode,
 	}
+	onlyCheck := cmd.Flags().Bool("check", false, "only name the bad lines; labels may be missing, or of another set")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *onlyCheck {
+			_, err := example.Read(args[1], func(*example.Example) error { return nil })
+			return err
+		}
+		return encode(cmd, args)
+	}
+	return cmd
 }
 
 func encode(cmd *cobra.Command, args []string) (err error) {

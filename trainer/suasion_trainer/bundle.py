@@ -16,6 +16,7 @@ from .recipe import Member, Recipe, Task
 MANIFEST = "manifest.json"
 CARD = "README.md"
 CONFIG_KEY = "encoder_config"
+_COPY_NOTE = "\nThis copy is {}. The figures are of the {} one.\n"
 _FORMAT = 1
 _NORMALIZER = 1
 
@@ -52,12 +53,12 @@ class StoredBundle:
             raise TrainerError(f"{folder} was not trained with normalizer {_NORMALIZER}")
         self.terms: str = self._manifest.get("terms", "")
         self.credits: list[str] = self._manifest.get("credits", [])
+        self.members: list[dict[str, Any]] = self._manifest["members"]
 
     def member(self, number: int) -> dict[str, Any]:
-        members: list[dict[str, Any]] = self._manifest["members"]
-        if number > len(members):
+        if number > len(self.members):
             raise TrainerError(f"{self.folder} has no member {number}")
-        return members[number - 1]
+        return self.members[number - 1]
 
     def recipe(self) -> Recipe:
         """The recipe that it was made by."""
@@ -135,8 +136,11 @@ def carry_calibration(manifest: Path, bundle: Path) -> None:
     card = manifest.with_name(CARD)
     if card.exists():
         measured, exported = (each["members"][0]["precision"] for each in (before, now))
-        note = "" if measured == exported else f"\nThis copy is {exported}. The figures are of the {measured} one.\n"
-        (bundle / CARD).write_text(card.read_text(encoding="utf-8") + note, encoding="utf-8")
+        text = card.read_text(encoding="utf-8")
+        if earlier := re.search(_COPY_NOTE.format(r"\w+", r"(\w+)"), text):
+            text, measured = text.replace(earlier[0], ""), earlier[1]
+        note = "" if measured == exported else _COPY_NOTE.format(exported, measured)
+        (bundle / CARD).write_text(text + note, encoding="utf-8")
 
 
 def _sha256(content: bytes) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 
 from . import adapters
-from .bundle import MANIFEST, Parts, carry_calibration, write_bundle
+from .bundle import MANIFEST, Parts, StoredBundle, carry_calibration, write_bundle
 from .checkpoint import Checkpoint
 from .errors import TrainerError
 from .loop import Machine, train
@@ -85,8 +85,9 @@ class Job:
     def export(self, source: Path) -> None:
         """Builds the bundle from the weights of one that the recipe made, with no data and no training."""
         members = []
-        for number, spec in enumerate(self.recipe.members, start=1):
-            shape = spec.model_dump(include={"window", "overlap", "weight"})
+        # The manifest's members, which a user may have pruned or weighted since the recipe ran.
+        for number, entry in enumerate(StoredBundle(source).members, start=1):
+            shape = {key: entry[key] for key in ("window", "overlap", "weight")}
             members.append(load_member(Member(encoder=str(source), encoder_member=number, **shape), self.recipe.tasks))
         with self._publishing(members) as bundle:
             carry_calibration(source / MANIFEST, bundle)

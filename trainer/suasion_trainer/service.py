@@ -31,6 +31,10 @@ class Service:
     def encode(self, bundle: Path, examples: Path) -> list[Row]:
         return [Row.from_json(row) for row in self._run("encode", bundle, examples)]
 
+    def check(self, bundle: Path, examples: Path) -> None:
+        """Names the bad lines of examples that need no labels."""
+        self._run("encode", "--check", bundle, examples)
+
     def calibrate(self, models: Path, tasks: Iterable[str], examples: Path) -> list[dict[str, Any]]:
         return self._run("calibrate", "--models", models, "--tasks", ",".join(tasks), examples)
 

@@ -47,8 +47,11 @@ class Sources:
         original = self.data / source.file
         if not (source.hold_out or source.augment or source.teacher):
             return self.service.encode(draft, original)
-        if not source.teacher:
-            self.service.encode(draft, original)  # names bad lines by their place in the user's own file
+        # Either names bad lines by their place in the user's own file.
+        if source.teacher:
+            self.service.check(draft, original)
+        else:
+            self.service.encode(draft, original)
 
         kept = self.cache / f"{original.stem}-{self.digest(source)[:8]}.jsonl"
         if not kept.exists():

@@ -7,6 +7,8 @@ import shutil
 import pytest
 import toy
 
+from suasion_trainer.cli import main
+
 RECORDS = [{"text": example["text"]} for example in toy.text_examples(30, seed=3)]
 
 
@@ -60,6 +62,19 @@ def test_span_scores_come_from_the_mean_of_the_members_word_logits(ensemble, tmp
     assert any(abs(first[key] - second[key]) > 0.5 for key in comparable)
     for key in comparable:
         assert both[key] == pytest.approx((3 * first[key] + second[key]) / 4, abs=0.05)
+
+
+def test_an_export_follows_an_edited_manifest_and_says_what_was_measured(ensemble, tmp_path):
+    pruned = variant(ensemble, tmp_path, [1])
+    toy.edit_manifest(pruned, lambda manifest: manifest["members"][0].update(weight=7, window=64))
+    for source, precision in [(pruned, "float16"), (tmp_path / "float16", "float32"), (tmp_path / "float32", "int8")]:
+        main([str(source), "--precision", precision, "--out", str(tmp_path / precision)])
+    (member,) = toy.manifest(tmp_path / "int8")["members"]
+    assert (member["weight"], member["window"]) == (7, 64)
+    assert member["tokenizer"] == toy.manifest(pruned)["members"][0]["tokenizer"]
+    card = (pruned / "README.md").read_text()
+    note = "\nThis copy is float32. The figures are of the int8 one.\n"
+    assert [(tmp_path / each / "README.md").read_text() for each in ("float32", "int8")] == [card + note, card]
 
 
 def test_a_text_scores_the_same_alone_and_in_any_batch(ensemble):

@@ -117,6 +117,16 @@ def test_a_student_learns_from_unlabelled_text(tmp_path, encoders, ensemble):
     assert metrics["spans"]["f1"] > 0.85
 
 
+def test_a_bad_line_is_named_before_a_teacher_sees_the_file(tmp_path, encoders, ensemble):
+    lines = [{"text": "vile", "labels": ["Of another set"]}, {"clarification": {"sentence": "a", "fillers": ["b"]}}]
+    toy.write_lines(tmp_path / "bare.jsonl", lines)
+    toy.write_lines(tmp_path / "text.dev.jsonl", toy.text_examples(40, seed=2))
+    student = {"encoder": encoders["bert"], "stages": [toy.stage("bare.jsonl", 1, {"teacher": str(ensemble)})]}
+    with pytest.raises(SystemExit, match=r"bare\.jsonl:2: clarification\.sentence needs one blank") as refusal:
+        toy.train(tmp_path, tmp_path, [student])
+    assert "jsonl:1" not in str(refusal.value)
+
+
 def test_refilled_sentences_get_ungraded_fillers_of_their_own_pattern():
     examples = [
         {"clarification": {"sentence": f"{n} ___", "pattern": kind, "fillers": [f"{kind}{n}"]}, "grades": []}
