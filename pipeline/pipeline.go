@@ -50,6 +50,8 @@ type Pipeline struct {
 	models   *modelSet
 
 	queue *batch.Queue[*model.Member, *job]
+	// devices has a lock for each, which batches share, and which a row that has failed takes alone.
+	devices []sync.RWMutex
 	// encoders bounds the threads that sit in the native tokenizer.
 	encoders    *semaphore.Weighted
 	stopWorkers context.CancelFunc
@@ -64,6 +66,7 @@ func Open(options Options) (*Pipeline, error) {
 		observer: options.Observer,
 		progress: progress{batchStarts: make([]time.Time, workers)},
 		queue:    batch.NewQueue[*model.Member, *job](options.Batch),
+		devices:  make([]sync.RWMutex, options.Devices.Count()),
 		encoders: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 	}
 	if p.observer == nil {

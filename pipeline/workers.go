@@ -81,7 +81,9 @@ func (p *Pipeline) run(member *model.Member, device, width int, jobs []*job) {
 		rows[i], tokens = j.row, tokens+len(j.row.IDs)
 	}
 	shape, started := p.queue.Policy().Shape(len(rows), width), time.Now()
+	p.devices[device].RLock()
 	outputs, err := member.Run(device, rows, shape)
+	p.devices[device].RUnlock()
 	p.observer.Spent(Infer, started)
 	p.observer.Batch(len(rows), tokens, shape.Rows*min(width, member.Window))
 
@@ -98,6 +100,9 @@ func (p *Pipeline) run(member *model.Member, device, width int, jobs []*job) {
 		p.run(member, device, width, jobs[:half])
 		p.run(member, device, width, jobs[half:])
 	default:
+		// Another worker's batch may be what holds the memory.
+		p.devices[device].Lock()
+		defer p.devices[device].Unlock()
 		jobs[0].finish(blame(member, device, rows, batch.Shape{Rows: 1, Width: width}))
 	}
 }

@@ -19,7 +19,7 @@ const (
 )
 
 // linger is how long a batch waits for more results after its first: a hundredth of
-// that record's age. A live post is not held up, and a backlog costs few requests.
+// that record's age. A stream that keeps up does not wait, and a backlog costs few requests.
 func linger(first record.Result) time.Duration {
 	const shortest, longest = time.Millisecond, 50 * time.Millisecond
 	if pause := time.Since(first.Record.Source.Timestamp) / 100; pause >= shortest {

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// These keep the known words to about 10 MB. Longer ones, such as links, seldom come again.
-const mostWords, longestWord = 1 << 16, 24
+// These keep the known words under 20 MB. Longer ones, such as links, seldom come again.
+const mostWords, longestWord, mostTokens = 1 << 16, 24, 6
 
 // knownWords remembers the tokens of words, with offsets from the word's start.
 // The native library takes a third of all the time outside the model, and most
@@ -67,7 +67,7 @@ func (k *knownWords) learn(words []string, unknown []int, found [][]Token, nativ
 		if len(k.tokens) == mostWords {
 			clear(k.tokens) // common words are back within a few posts
 		}
-		if len(words[i]) <= longestWord {
+		if len(words[i]) <= longestWord && count <= mostTokens {
 			k.tokens[strings.Clone(words[i])] = slices.Clone(found[i]) // copies, so as to hold on to no whole text
 		}
 	}
