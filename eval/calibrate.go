@@ -82,6 +82,10 @@ func fitThreshold(tk *task.Task, head *bundle.Head, cases []trialCase) {
 	best, highest := steps/2, 0.0
 	reach := 0.5 * math.Cbrt(100/float64(max(1, len(cases))))
 	for step := 1; step < steps; step++ {
+		// n examples cannot vouch for odds beyond n to 1, where a single confident error would push it.
+		if max(step, steps-step) > len(cases)*min(step, steps-step) {
+			continue
+		}
 		var sum, weights float64
 		for other := 1; other < steps; other++ {
 			// A bell curve over logits, in which the steps near the ends are the wider ones.

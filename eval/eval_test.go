@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -126,6 +127,18 @@ func TestCalibrationMendsAThreshold(t *testing.T) {
 	}
 }
 
+func TestAFewExamplesDoNotPushAThresholdToAnExtreme(t *testing.T) {
+	dir := filepath.Join(modeltest.CopyStarter(t), "techniques")
+	// The model is sure of two more labels than this.
+	line := `{"text": "These corrupt clowns are destroying our country. Wake up, patriots!", "labels": ["Flag-waving"]}`
+	for count, want := range map[int][2]float64{4: {0.5, 0.8}, 60: {0.9, 1}} {
+		must(newTrial(t, dir, slices.Repeat([]string{line}, count)...).Calibrate("mine.jsonl"))
+		if got := must(bundle.Open(dir)).Tasks["techniques"].Threshold; got < want[0] || got > want[1] {
+			t.Errorf("%d examples gave %g", count, got)
+		}
+	}
+}
+
 func TestExamplesThatWereCalibratedOnAreScoredOutOfSample(t *testing.T) {
 	dir := filepath.Join(modeltest.CopyStarter(t), "plausibility")
 	// The halves contradict each other: weights fitted on one get all of the other wrong, and any one setting gets half right.
@@ -152,7 +165,7 @@ func TestSpansCalibratedAloneAreScoredOutOfTheTechniquesSampleToo(t *testing.T) 
 	// The second half, which has no span, asks for a much higher threshold for techniques than the first.
 	const text = `{"text": "These corrupt clowns are destroying our country.", `
 	spans := text + `"spans": [{"label": "Loaded Language", "start": 25, "end": 35}, {"label": "Flag-waving", "start": 36, "end": 47}]}`
-	lines := []string{spans, text + `"labels": ["Name calling/Labeling"], "spans": []}`}
+	lines := slices.Repeat([]string{spans, text + `"labels": ["Name calling/Labeling"], "spans": []}`}, 20)
 
 	together := must(newTrial(t, dir, lines...).Calibrate("mine.jsonl"))[1]
 	alone := must(trialOf(t, dir, []*task.Task{task.Spans}, lines...).Calibrate("mine.jsonl"))[0]
