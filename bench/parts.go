@@ -46,8 +46,10 @@ func (b *bench) compare(ctx context.Context) error {
 			padding = metrics["suasion_padding_tokens_total"] / metrics["suasion_computed_tokens_total"]
 			return err
 		}
+		// The others may start with any partition, and their answers need some of ours to meet.
+		reachEveryPartition := func(t *trial) error { return t.await(min(in.records, 600*b.site.partitions)) }
 		rates, err := interleave(ctx, b.rounds,
-			b.rateOf(b.suasion("run"), in, notePadding, b.keep(ours)),
+			b.rateOf(b.suasion("run"), in, notePadding, reachEveryPartition, b.keep(ours)),
 			b.rateOf(usual, in, b.keep(theirs[0])),
 			b.rateOf(tuned, in, b.keep(theirs[1])),
 			ceilingOf(b.models, in.workload, 1))

@@ -61,12 +61,21 @@ func (t *trial) rate(window time.Duration) (float64, error) {
 		// Near the end of the backlog, some partitions are empty.
 		if drained := done > t.input.records*9/10; drained && timed < min(window, time.Second) {
 			return 0, errors.New("the backlog ran out too soon: raise -records")
-		} else if drained || timed >= window {
+		} else if drained || timed >= window && counts[len(counts)-1] > counts[0] {
 			_, slope := stat.LinearRegression(seconds, counts, nil, false)
 			return slope, nil
 		}
 	}
 	return 0, errors.New("a contender gives no answers")
+}
+
+// await returns once the trial has answered this many posts.
+func (t *trial) await(posts int) error {
+	for ; ; time.Sleep(pollInterval) {
+		if done, err := t.done(); err != nil || done >= posts {
+			return err
+		}
+	}
 }
 
 // metrics gives Suasion's counters and gauges that have no labels.
