@@ -43,6 +43,18 @@ func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {
 	}
 }
 
+func TestEmojiNeitherHideAWordNorMoveAScore(t *testing.T) {
+	texts := [][]byte{post("Only a traitor would doubt us"), post("🌳 Only a traitor🤡 would👍🏽doubt us 🇫🇷 ❤️ \U0001FAE9"), post("🤡")}
+	results := stream(t, open(t, options("techniques", "spans")), texts...)
+	want := decode(t, results[0])
+	if diff := cmp.Diff(want.Scores, decode(t, results[1]).Scores); diff != "" || len(want.Labels) == 0 {
+		t.Errorf("%v: %s", want.Labels, diff)
+	}
+	if alone := decode(t, results[2]); results[2].Outcome != record.Scored || len(alone.Labels) > 0 {
+		t.Errorf("an emoji alone is %s, with %v", results[2].Outcome, alone.Labels)
+	}
+}
+
 func TestPaddingMovesTheStartersScoresOnlyByRounding(t *testing.T) {
 	values, o := mixedRecords(16), options("techniques", "plausibility")
 	exact := stream(t, open(t, o), values...)

@@ -42,7 +42,7 @@ func EncodeText(m *model.Model, t *text.Text) (*Encoding, error) {
 	for _, member := range m.Members {
 		template := member.Tokenizer.Single
 		for unit, group := range groups {
-			tokens, words, err := tokenize(member.Tokenizer, t, group)
+			tokens, words, err := tokenize(member.Tokenizer.EncodeLegible, t, group)
 			if err != nil {
 				return nil, err
 			}
@@ -93,14 +93,14 @@ func EncodeFillings(m *model.Model, fillings []Filling) (*Encoding, error) {
 func fillerRow(member *model.Member, f Filling) (model.Row, error) {
 	template := member.Tokenizer.Pair
 	room := member.Window - template.Overhead()
-	heading, _, err := tokenize(member.Tokenizer, f.Heading, text.Range{End: min(len(f.Heading.Words), room)})
+	heading, _, err := tokenize(member.Tokenizer.Encode, f.Heading, text.Range{End: min(len(f.Heading.Words), room)})
 	if err != nil {
 		return model.Row{}, err
 	}
 	heading = heading[:min(len(heading), room/4)]
 	room -= len(heading)
 
-	passage, _, err := tokenize(member.Tokenizer, f.Passage, around(f.Words, f.Words.Len()+2*room, len(f.Passage.Words)))
+	passage, _, err := tokenize(member.Tokenizer.Encode, f.Passage, around(f.Words, f.Words.Len()+2*room, len(f.Passage.Words)))
 	if err != nil {
 		return model.Row{}, err
 	}
@@ -133,12 +133,12 @@ func around(centre text.Range, size, total int) text.Range {
 }
 
 // tokenize gives the tokens of some words, with offsets into t.Normal, and the word of each.
-func tokenize(tok *tokenizer.Tokenizer, t *text.Text, words text.Range) ([]tokenizer.Token, []int, error) {
+func tokenize(encode func(string) ([]tokenizer.Token, error), t *text.Text, words text.Range) ([]tokenizer.Token, []int, error) {
 	if words.Len() == 0 {
 		return nil, nil, nil
 	}
 	bytes := t.NormalRange(words)
-	tokens, err := tok.Encode(t.Normal[bytes.Start:bytes.End])
+	tokens, err := encode(t.Normal[bytes.Start:bytes.End])
 	if err != nil {
 		return nil, nil, err
 	}

@@ -29,6 +29,8 @@ type Tokenizer struct {
 	// reserved maps each special id that a Unigram model would match in plain
 	// text, such as that of </s>, to the unknown token.
 	reserved map[int32]int32
+	// unknownWord is the id that WordPiece gives a whole word for one strange character, or else -1.
+	unknownWord int32
 	// words is nil if a word's tokens can depend on its neighbours.
 	words *knownWords
 }
@@ -38,12 +40,15 @@ func New(definition []byte) (*Tokenizer, error) {
 	var parsed struct {
 		PostProcessor *postProcessor `json:"post_processor"`
 		AddedTokens   []struct {
-			ID      int32 `json:"id"`
-			Special bool  `json:"special"`
+			ID      int32  `json:"id"`
+			Content string `json:"content"`
+			Special bool   `json:"special"`
 		} `json:"added_tokens"`
 		Normalizer   struct{ Type string } `json:"normalizer"`
 		PreTokenizer struct{ Type string } `json:"pre_tokenizer"`
 		Model        struct {
+			Type      string `json:"type"`
+			Unknown   string `json:"unk_token"`
 			UnknownID *int32 `json:"unk_id"`
 		} `json:"model"`
 	}
@@ -54,7 +59,7 @@ func New(definition []byte) (*Tokenizer, error) {
 		}
 	}
 
-	t := &Tokenizer{reserved: map[int32]int32{}}
+	t := &Tokenizer{reserved: map[int32]int32{}, unknownWord: -1}
 	var err error
 	if t.Single, t.Pair, err = parsed.PostProcessor.templates(); err != nil {
 		return nil, err
@@ -65,6 +70,9 @@ func New(definition []byte) (*Tokenizer, error) {
 	for _, added := range parsed.AddedTokens {
 		if !added.Special { // it may span words, or take the space beside it
 			t.words = nil
+		}
+		if parsed.Model.Type == "WordPiece" && added.Content == parsed.Model.Unknown {
+			t.unknownWord = added.ID
 		}
 		if added.Special && parsed.Model.UnknownID != nil {
 			t.reserved[added.ID] = *parsed.Model.UnknownID
