@@ -37,6 +37,13 @@ func TestALongTextTakesItsHighestGroupAtDiscountedOdds(t *testing.T) {
 		task.TechniquesAnswer{Labels: []string{"Doubt"}, Scores: map[string]float64{"Doubt": 0.6667, "Smears": 0.3333}})
 }
 
+func TestWhatRunsThroughALongTextIsDiscountedLess(t *testing.T) {
+	post := &task.Post{Text: text.Normalize(strings.Repeat("word ", 16))}
+	expectAnswer(t, task.Techniques, post, text.CodePoint,
+		map[string][][]float32{bundle.Techniques: {{0.6, 0.6}, {0.6, 0}, {0.6, 0.6}, {0.6, 0}}},
+		task.TechniquesAnswer{Labels: []string{"Doubt", "Smears"}, Scores: map[string]float64{"Doubt": 0.6, "Smears": 0.5147}})
+}
+
 func TestSpansNameOnlyGivenTechniquesAndIndexTheOriginal(t *testing.T) {
 	post := &task.Post{Text: text.Normalize("😀 tr\u200baitor, yes")}
 	vectors := map[string][][]float32{

@@ -2,6 +2,7 @@ package task
 
 import (
 	"math"
+	"slices"
 
 	"github.com/suasion/suasion/pipeline/model/bundle"
 )
@@ -27,22 +28,30 @@ func (a TechniquesAnswer) Given() []string { return a.Labels }
 func (TechniquesAnswer) HasOffsets() bool { return false }
 
 // techniquesOf takes each label's highest score over the sentence groups. A
-// long text has more chances of one high score, so its odds are discounted.
+// long text has more chances of one high score, so the odds are discounted by
+// its length over the number of groups that score as much.
 func techniquesOf(post *Post, readings Readings) TechniquesAnswer {
 	reading := readings[bundle.Techniques]
 	head := reading.Bundle.Tasks[bundle.Techniques]
-	discount := 1.0
-	if size := reading.Bundle.GroupWords; size > 0 {
-		discount = math.Pow(max(1, float64(len(post.Text.Words))/float64(size)), head.LengthPenalty)
+	discounts, scores := make([]float64, len(reading.Vectors)), make([]float64, len(reading.Vectors))
+	for i := range discounts {
+		discounts[i] = 1
+		if size := reading.Bundle.GroupWords; size > 0 {
+			discounts[i] = math.Pow(max(1, float64(len(post.Text.Words))/float64(size*(len(discounts)-i))), head.LengthPenalty)
+		}
 	}
 
 	answer := TechniquesAnswer{Labels: []string{}, Scores: make(map[string]float64, len(head.Labels))}
 	for k, label := range head.Labels {
-		highest := 0.0
-		for _, group := range reading.Vectors {
-			highest = max(highest, float64(group[k]))
+		for i, group := range reading.Vectors {
+			scores[i] = float64(group[k])
 		}
-		score := published(highest / (highest + (1-highest)*discount))
+		slices.Sort(scores)
+		highest := 0.0
+		for i, score := range scores {
+			highest = max(highest, score/(score+(1-score)*discounts[i]))
+		}
+		score := published(highest)
 		answer.Scores[label] = score
 		if score >= head.Threshold {
 			answer.Labels = append(answer.Labels, label)
