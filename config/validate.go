@@ -48,7 +48,8 @@ func (s *Settings) validate() error {
 		known := slices.Contains(cluster.Mechanisms, strings.ToLower(s.SASLMechanism))
 		require(known, "sasl_mechanism", s.SASLMechanism, "plain, scram-sha-256 or scram-sha-512 when there are SASL settings")
 		require(s.SASLUsername != "", "sasl_username", "", "given for SASL")
-		require((s.SASLPassword == "") != (s.SASLPasswordFile == ""), "sasl_password_file", s.SASLPasswordFile, "given for SASL, unless SUASION_SASL_PASSWORD is; not both")
+		require(s.SASLPassword != "" || s.SASLPasswordFile != "", "sasl_password_file", "", "given for SASL, unless SUASION_SASL_PASSWORD is")
+		require(s.SASLPassword == "" || s.SASLPasswordFile == "", "sasl_password_file", s.SASLPasswordFile, "left out when SUASION_SASL_PASSWORD is set")
 	}
 
 	if s.Listen != "" {

@@ -43,7 +43,8 @@ func loadModels(dir string, wanted []string, devices model.Devices) (*modelSet, 
 			if b := bundles[needed.Name]; b != nil {
 				err = s.loadOnce(needed, b, devices)
 			} else {
-				err = fmt.Errorf("no bundle in %s serves %s; those there serve %s", dir, needed.Name, strings.Join(served, ", "))
+				err = fmt.Errorf("no bundle in %s serves %s; those there serve %s, and a start with --tasks can keep to those",
+					dir, needed.Name, strings.Join(served, ", "))
 			}
 			if err != nil {
 				return nil, errors.Join(err, s.close())

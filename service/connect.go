@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -48,6 +49,7 @@ func Connect(ctx context.Context, settings config.Settings, tasks []*task.Task, 
 	outputs := OutputTopics(settings.OutputPrefix, tasks)
 	if !settings.CreateTopics {
 		err = awaitTopics(ctx, c, slices.Concat(settings.Topics, outputs), settings.ConnectWait, log)
+		err = HintAtCreating(err, outputs)
 	} else if err = awaitTopics(ctx, c, settings.Topics, settings.ConnectWait, log); err == nil {
 		// Never an input topic: a mistyped one would look like a quiet stream.
 		err = createLike(ctx, c, settings.Topics[0], outputs)
@@ -57,6 +59,15 @@ func Connect(ctx context.Context, settings config.Settings, tasks []*task.Task, 
 		return nil, err
 	}
 	return c, nil
+}
+
+// HintAtCreating adds to an error that names missing output topics the quick way to make them.
+func HintAtCreating(err error, outputs []string) error {
+	missing, ok := errors.AsType[*cluster.MissingTopicsError](err)
+	if ok && slices.ContainsFunc(missing.Topics, func(topic string) bool { return slices.Contains(outputs, topic) }) {
+		return fmt.Errorf("%w; --create-topics makes the output topics", err)
+	}
+	return err
 }
 
 func awaitTopics(ctx context.Context, c *cluster.Cluster, topics []string, wait time.Duration, log *zap.Logger) error {

@@ -85,7 +85,7 @@ func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, se
 	if settings.CreateTopics && isMissingTopics(err) {
 		detail, err = detail+" (the missing ones would be created)", nil
 	}
-	list.passed("output topics", detail, err)
+	list.passed("output topics", detail, service.HintAtCreating(err, outputs))
 
 	options, err := pipelineOptions(settings)
 	if tasks == nil { // the models did not load, which is no fault of the records

@@ -30,7 +30,7 @@ func checkRecords(ctx context.Context, list *checklist, topic string, records []
 			findings = append(findings, fmt.Sprintf("%d/%d: %s", r.Source.Partition, r.Source.Offset, finding))
 		}
 	}
-	detail := fmt.Sprintf("of the latest %d, %d are posts, %d are deletions, %d would be skipped and %d would fail",
+	detail := fmt.Sprintf("of the latest %d, %d would be scored, %d deleted and %d skipped, and %d would fail",
 		len(records), counts[record.Scored], counts[record.Deleted], counts[record.Skipped], counts[record.Failed])
 	switch {
 	case len(records) == 0:

@@ -71,6 +71,7 @@ func TestStartUpFaultsGiveOneLineThatNamesTheCause(t *testing.T) {
 		"name them with --models":                     {"calibrate", "examples.jsonl"},
 		`unknown data set "imdb"`:                     {"import", "imdb", "."},
 		"cannot reach Kafka at " + down.Addr():        {"run", "--brokers", down.Addr(), "--connect-wait", "0s"},
+		"--create-topics makes the output topics":     {"run", "--brokers", onlyInput.Addr()},
 		`topics "suasion.dead", "suasion.skipped", "suasion.spans" do not exist`: {"run", "--brokers", onlyInput.Addr(), "--tasks", "spans"},
 	} {
 		result := runToEnd(t, "", args...)

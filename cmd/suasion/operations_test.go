@@ -144,7 +144,7 @@ func TestCheckShowsWhatWouldBeReadAndChangesNothing(t *testing.T) {
 	kafka := blueskyTopic(t)
 	right := runToEnd(t, "", "check", "--brokers", kafka.Addr(), "--preset", "bluesky", "--tasks", "techniques")
 	for _, want := range []string{
-		"ok      models: techniques starter@", "of the latest 4, 1 are posts, 0 are deletions, 2 would be skipped and 1 would fail",
+		"ok      models: techniques starter@", "of the latest 4, 1 would be scored, 0 deleted and 2 skipped, and 1 would fail",
 		`0/0: id "at://d/app.bsky.feed.post/en", text "Those corrupt clowns are traitors!\u009b"`, "0/1: not a post", ": another language",
 	} {
 		if right.code != 0 || !strings.Contains(right.stdout, want) {
