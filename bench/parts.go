@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -126,11 +127,12 @@ func (b *bench) variants(ctx context.Context) error {
 }
 
 func (b *bench) ensemble(ctx context.Context) error {
-	// Results leave in order and in bursts, which a short window would catch too few of.
-	patient := *b
-	patient.window *= 4
+	in, err := b.prepareInput(ctx, b.short.workload, 400*runtime.GOMAXPROCS(0))
+	if err != nil {
+		return err
+	}
 	rates, err := interleave(ctx, b.rounds,
-		patient.rateOf(b.suasion("run", "--models", b.full), b.short), ceilingOf(b.full, b.short.workload, fullCeilingStride))
+		b.wholeRateOf(b.suasion("run", "--models", b.full), in), ceilingOf(b.full, b.short.workload, fullCeilingStride))
 	if err != nil {
 		return err
 	}

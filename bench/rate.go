@@ -42,31 +42,57 @@ func (b *bench) rateOf(c contender, in input, inspect ...func(*trial) error) mea
 	}
 }
 
-// rate leaves out the start. Results come in bursts, so it is the slope of a line through their count.
+// rate leaves out the start. Results come in bursts, so it is the slope of a line
+// through the moments when their count rose: the flats between would tilt it.
 func (t *trial) rate(window time.Duration) (float64, error) {
 	var first time.Time
 	var seconds, counts []float64
-	for started := time.Now(); time.Since(started) < longestWait+window; time.Sleep(pollInterval) {
+	for started, last := time.Now(), 0; time.Since(started) < longestWait+window; time.Sleep(pollInterval) {
 		done, err := t.done()
 		if err != nil {
 			return 0, err
 		}
-		if done == 0 || first.IsZero() {
+		if done == last {
+			continue
+		} else if last == 0 {
 			first = time.Now()
 		}
-		timed := time.Since(first) - warmUp
-		if timed >= 0 {
-			seconds, counts = append(seconds, timed.Seconds()), append(counts, float64(done))
+		last = done
+		timed := 0.0
+		if since := time.Since(first); since >= warmUp {
+			seconds, counts = append(seconds, since.Seconds()), append(counts, float64(done))
+			timed = since.Seconds() - seconds[0]
 		}
 		// Near the end of the backlog, some partitions are empty.
-		if drained := done > t.input.records*9/10; drained && timed < min(window, time.Second) {
+		if drained := done > t.input.records*9/10; drained && timed < min(window, time.Second).Seconds() {
 			return 0, errors.New("the backlog ran out too soon: raise -records")
-		} else if drained || timed >= window && counts[len(counts)-1] > counts[0] {
+		} else if drained || timed >= window.Seconds() {
 			_, slope := stat.LinearRegression(seconds, counts, nil, false)
 			return slope, nil
 		}
 	}
 	return 0, errors.New("a contender gives no answers")
+}
+
+// wholeRateOf times Suasion from its first batch to the end of the input. It is
+// for slow models, whose results lag the work done by longer than a window.
+func (b *bench) wholeRateOf(c contender, in input) measure {
+	return func(ctx context.Context) (float64, error) {
+		t, err := b.start(ctx, c, in)
+		if err != nil {
+			return 0, err
+		}
+		defer t.stop()
+		for ; t.ctx.Err() == nil; time.Sleep(pollInterval) {
+			// It does not listen until its models have loaded.
+			if metrics, _ := t.metrics(); metrics["suasion_computed_tokens_total"] > 0 {
+				break
+			}
+		}
+		started := time.Now()
+		err = t.await(in.records)
+		return float64(in.records) / time.Since(started).Seconds(), err
+	}
 }
 
 // await returns once the trial has answered this many posts.
