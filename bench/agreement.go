@@ -12,12 +12,11 @@ import (
 	"github.com/suasion/suasion/pipeline/task"
 )
 
+// bounds say how far another contender's rounding may take it from Suasion.
+type bounds struct{ scoreDifference, sameLabels, sameSpans float64 }
+
 // The stock quantiser has one scale for a whole batch, which moves some scores by a tenth.
-const (
-	mostScoreDifference = 0.15
-	leastSameLabels     = 0.9
-	leastSameSpans      = 0.6
-)
+var boundsOf = map[string]bounds{"usual": {0.1, 0.9, 0.7}, "tuned": {0.15, 0.9, 0.6}}
 
 type answer struct {
 	task.TechniquesAnswer
@@ -53,7 +52,7 @@ func (b *bench) keep(into answers) func(*trial) error {
 }
 
 // agreement compares the posts that both answered in full, and fails if the contenders do different work.
-func agreement(ours, theirs answers) (string, error) {
+func agreement(ours, theirs answers, allowed bounds) (string, error) {
 	var posts, sameLabels, spans, sharedSpans float64
 	var differences []float64
 	for id, x := range ours {
@@ -84,7 +83,7 @@ func agreement(ours, theirs answers) (string, error) {
 	difference := differences[len(differences)*95/100]
 	summary := fmt.Sprintf("%.1f%% of %.0f posts have the same labels, 95%% have no score off by over %.3f, and %.1f%% of spans are the same",
 		100*sameLabels/posts, posts, difference, 100*sharedSpans/spans)
-	if difference > mostScoreDifference || sameLabels/posts < leastSameLabels || sharedSpans/spans < leastSameSpans {
+	if difference > allowed.scoreDifference || sameLabels/posts < allowed.sameLabels || sharedSpans/spans < allowed.sameSpans {
 		return "", fmt.Errorf("the contenders disagree: %s", summary)
 	}
 	return summary, nil

@@ -63,7 +63,7 @@ func (b *bench) compare(ctx context.Context) error {
 		}
 		fmt.Printf("\nPadding is %.1f%% of the tokens.\n", 100*padding)
 		for i, name := range []string{"usual", "tuned"} {
-			summary, err := agreement(ours, theirs[i])
+			summary, err := agreement(ours, theirs[i], boundsOf[name])
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,7 @@ type curve struct {
 
 func plotLatency(path string, curves []curve) error {
 	p := plot.New()
-	p.X.Label.Text, p.Y.Label.Text = "posts a second", "99th percentile of latency (ms)"
+	p.X.Label.Text, p.Y.Label.Text = "posts a second", "p99 latency (ms)"
 	p.Legend.Top, p.Legend.Left = true, true
 	p.Add(plotter.NewGrid())
 	var lines []any

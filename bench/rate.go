@@ -83,7 +83,7 @@ func (b *bench) wholeRateOf(c contender, in input) measure {
 			return 0, err
 		}
 		defer t.stop()
-		for ; t.ctx.Err() == nil; time.Sleep(pollInterval) {
+		for launched := time.Now(); t.ctx.Err() == nil && time.Since(launched) < longestWait; time.Sleep(pollInterval) {
 			// It does not listen until its models have loaded.
 			if metrics, _ := t.metrics(); metrics["suasion_computed_tokens_total"] > 0 {
 				break
@@ -97,11 +97,14 @@ func (b *bench) wholeRateOf(c contender, in input) measure {
 
 // await returns once the trial has answered this many posts.
 func (t *trial) await(posts int) error {
-	for ; ; time.Sleep(pollInterval) {
+	for rose, last := time.Now(), 0; time.Since(rose) < longestWait; time.Sleep(pollInterval) {
 		if done, err := t.done(); err != nil || done >= posts {
 			return err
+		} else if done > last {
+			rose, last = time.Now(), done
 		}
 	}
+	return errors.New("a contender gives no more answers")
 }
 
 // metrics gives Suasion's counters and gauges that have no labels.

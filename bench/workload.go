@@ -82,12 +82,23 @@ func importedCorpus(dir string) (corpus, error) {
 	return corpus{posts, essays}, errors.Join(memesErr, newsErr, essaysErr)
 }
 
-// builtInCorpus joins a hundred lines of chat at random. It needs no data, but has few distinct words.
+// loadedLines give the contenders spans to agree on, which chat hardly has.
+var loadedLines = []string{
+	"Only a traitor would doubt our glorious leader.",
+	"These corrupt clowns are destroying our country.",
+	"The lying cowards in the capital sold us out again.",
+	"This disgusting scheme is an outrageous betrayal.",
+	"Their greedy puppets will ruin everything.",
+	"Those brainless thugs call it progress.",
+}
+
+// builtInCorpus joins a hundred lines of chat and some loaded ones at random. It needs no data, but has few distinct words.
 func builtInCorpus() (c corpus, err error) {
 	lines, err := readTexts(filepath.Join("eval", "testdata", "chat.jsonl"))
 	if err != nil {
 		return c, err
 	}
+	lines = append(lines, slices.Repeat(loadedLines, 4)...)
 	rng := seeded(0)
 	join := func(median, spread float64) string {
 		picked := make([]string, max(1, int(math.Round(median*math.Exp(spread*rng.NormFloat64())))))
