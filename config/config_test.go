@@ -139,12 +139,16 @@ func TestTheHealthPortIsOnLoopbackUnlessAHostIsNamed(t *testing.T) {
 
 func TestEachDeviceHasItsOwnDefaults(t *testing.T) {
 	for file, want := range map[string]string{
-		"workers: 3":   "{[]} 3 256 false",
-		"device: cuda": "{[0]} 2 16384 true",
-		"device: cuda\ngpus: 2, 0\nbatch_tokens: 99": "{[2 0]} 2 99 true",
+		"workers: 3":   "{[]} 3 {256 0s 0 false}",
+		"device: cuda": "{[0]} 2 {16384 0s 0 true}",
+		"device: cuda\ngpus: 2, 0\nbatch_tokens: 99": "{[2 0]} 2 {99 0s 0 true}",
 	} {
 		s, err := sources{file: file}.load(t)
-		if got := fmt.Sprint(s.Devices(), " ", s.WorkersPerDevice(), " ", s.Batching().Tokens, " ", s.Batching().Buckets); err != nil || got != want {
+		policy := s.Batching()
+		if s.Device == config.CPU {
+			policy.RunCost = 0 // it depends on the processor
+		}
+		if got := fmt.Sprint(s.Devices(), " ", s.WorkersPerDevice(), " ", policy); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", file, got, err)
 		}
 	}

@@ -5,6 +5,7 @@ import json
 
 import pytest
 import toy
+from tokenizers.models import WordPiece
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 # Already in normal form, so that both sides tokenize the same characters.
@@ -61,13 +62,11 @@ def reference(request, encoders):
 
 
 def test_single_texts(tmp_path, reference):
+    left_out = "😀" if isinstance(reference.backend_tokenizer.model, WordPiece) else ""
     for text, row in zip(TEXTS, encode_texts(tmp_path, reference, TEXTS), strict=True):
-        expected = reference(text, return_token_type_ids=True)
-        if type(reference.backend_tokenizer.model).__name__ == "WordPiece" and "😀" in text:  # it is left out
-            assert row["input_ids"] == reference(text.replace("😀", ""))["input_ids"]
-            continue
+        expected = reference(text.replace(left_out, ""), return_token_type_ids=True)
         assert (row["input_ids"], row["token_type_ids"]) == (expected["input_ids"], expected["token_type_ids"])
-        assert sorted(set(row["words"])) == list(range(-1, len(text.split())))
+        assert sorted(set(row["words"])) == [-1, *(i for i, word in enumerate(text.split()) if word != left_out)]
 
 
 def test_pairs(tmp_path, reference):
