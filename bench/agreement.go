@@ -16,7 +16,7 @@ import (
 type bounds struct{ scoreDifference, sameLabels, sameSpans float64 }
 
 // The stock quantiser has one scale for a whole batch, which moves some scores by a tenth.
-var boundsOf = map[string]bounds{"usual": {0.1, 0.9, 0.7}, "tuned": {0.15, 0.9, 0.6}}
+var boundsOf = map[string]bounds{"usual": {0.1, 0.9, 0.75}, "tuned": {0.15, 0.9, 0.6}}
 
 type answer struct {
 	task.TechniquesAnswer

@@ -1,4 +1,4 @@
-"""Texts to rows and outputs to answers, as Suasion does it, less its care for disguised letters."""
+"""Texts to rows and outputs to answers, as Suasion does it, less its care for disguises, emoji and repetition."""
 
 import json
 import re
