@@ -59,7 +59,7 @@ func unscored(r record.Record, extracted extract.Post, post *task.Post) (record.
 		return record.Deleted, record.NoTask
 	case extracted.Kind == extract.NotAPost:
 		return record.Skipped, record.NotAPost
-	case len(post.Text.Words) == 0 && len(post.Fillings) == 0:
+	case post.Text.IsBlank() && len(post.Fillings) == 0:
 		return record.Skipped, record.NoText
 	}
 	return record.Skipped, record.NoTask

@@ -43,7 +43,7 @@ func ReadOwn(path string) (*Own, error) {
 			e.Labels = []string{}
 		}
 		for _, label := range e.Labels {
-			loose := strings.Trim(strings.ToLower(text.Normalize(label).Normal), `.'"[] `)
+			loose := strings.Trim(strings.ToLower(text.NormalizeInFull(label).Normal), `.'"[] `)
 			if other, seen := spellings[loose]; loose == "" {
 				return errors.New("a label is empty")
 			} else if seen && other != label {

@@ -151,7 +151,7 @@ func (e *Example) validate() error {
 			return fmt.Errorf("score %g is not from 1 to 5", grade.Score)
 		}
 	}
-	if (e.Labels != nil || e.Discourse != nil) && len(e.Post.Text.Words) == 0 {
+	if (e.Labels != nil || e.Discourse != nil) && e.Post.Text.IsBlank() {
 		return errors.New("it is labelled but has no text")
 	}
 	return nil

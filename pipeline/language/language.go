@@ -15,6 +15,7 @@ import (
 	"github.com/abadojack/whatlanggo"
 
 	"github.com/suasion/suasion/pipeline/text"
+	"github.com/suasion/suasion/pipeline/text/lexicon"
 )
 
 const (
@@ -37,8 +38,7 @@ func IsForeign(t *text.Text, tags []string) bool {
 	var sentences []prose
 	var whole prose
 	for _, words := range t.Sentences() {
-		bytes := t.NormalRange(words)
-		for _, part := range splitAtInnerEnds(t.Normal[bytes.Start:bytes.End]) {
+		for _, part := range splitAtInnerEnds(withoutHashtags(t, words)) {
 			sentence := proseOf(part)
 			if sentence.hasEnglishWords() {
 				return false
@@ -50,6 +50,18 @@ func IsForeign(t *text.Text, tags []string) bool {
 	}
 	return !slices.ContainsFunc(sentences, prose.isInDictionary) &&
 		whole.isForeign(claimsForeign(tags)) && !slices.ContainsFunc(sentences, prose.isSpelledAsEnglish)
+}
+
+// withoutHashtags leaves them out because posts in every language have English ones.
+func withoutHashtags(t *text.Text, words text.Range) string {
+	var kept strings.Builder
+	for _, word := range t.Words[words.Start:words.End] {
+		if !word.IsHashtag {
+			kept.WriteString(t.Normal[word.Normal.Start:word.Normal.End])
+			kept.WriteByte(' ')
+		}
+	}
+	return kept.String()
 }
 
 // innerEnd finds the end of a sentence that touches another script or an emoji, with no space to end the word.
@@ -65,7 +77,7 @@ func splitAtInnerEnds(sentence string) []string {
 func (p prose) isInDictionary() bool {
 	all, known := p.otherLetters, 0
 	for _, word := range p.words {
-		if all += len(word); dictionary().has(word) {
+		if all += len(word); lexicon.InDictionary(word) {
 			known += len(word)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 var Plausibility = &Task{
 	Name: bundle.Plausibility,
 	Applies: func(post *Post, _ Options) bool {
-		return len(post.Fillings) > 0 || post.Inserted != nil && len(post.Text.Words) > 0
+		return len(post.Fillings) > 0 || post.Inserted != nil && !post.Text.IsBlank()
 	},
 	Encode: func(m *model.Model, post *Post) (*ensemble.Encoding, error) {
 		return ensemble.EncodeFillings(m, post.Fillings)

@@ -87,10 +87,10 @@ func (c *Clarification) fillings() ([]ensemble.Filling, error) {
 	fillings := make([]ensemble.Filling, len(c.Fillers))
 	for i, sent := range c.Fillers {
 		filler := strings.TrimSpace(sent)
-		if len(text.Normalize(filler).Words) == 0 {
+		if text.Normalize(filler).IsBlank() {
 			return nil, errors.New("clarification.fillers has an empty filler")
 		}
-		passage := text.Normalize(left + filler + right)
+		passage := text.NormalizeInFull(left + filler + right)
 		words := passage.WordsIn(text.Range{Start: len(left), End: len(left) + len(filler)})
 		fillings[i] = ensemble.Filling{Text: filler, Heading: heading, Passage: passage, Words: words}
 	}

@@ -65,7 +65,7 @@ func (t *Task) ModelID(set map[string]*bundle.Bundle) string {
 	return bundle.ID(bundles...)
 }
 
-func hasText(post *Post, _ Options) bool { return len(post.Text.Words) > 0 }
+func hasText(post *Post, _ Options) bool { return !post.Text.IsBlank() }
 
 func encodeText(m *model.Model, post *Post) (*ensemble.Encoding, error) {
 	return ensemble.EncodeText(m, post.Text)

@@ -93,8 +93,8 @@ func mostlyLatin(s string) bool {
 }
 
 var styles = pairs(
-	"ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ"+"ɑɡɩ"+"‘’‛ʼ“”„‟‐‑",
-	"abcdefghijklmnopqrstuvwyz"+"agi"+`''''""""--`,
+	"ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ"+"ɑɡɩǫ"+"‘’‛ʼ“”„‟‐‑",
+	"abcdefghijklmnopqrstuvwyz"+"agiq"+`''''""""--`,
 )
 
 // Cyrillic, Greek and Armenian letters that pass for Latin ones. A whole word
@@ -105,8 +105,8 @@ var (
 		"acdehijklopqswxyyABCEHIJKMOPQSTWXYY"+"aikvopuxjABEZHIKMNOPTYX"+"ounhOUSL",
 	)
 	cousins = pairs(
-		"вгимнптшьяєёїѵИЯЁЇ"+"βγεηςτωάέίόύ"+"ագզռց",
-		"brumhntwbreeivNREI"+"byenctwaeiou"+"wqqng",
+		"вгимнптшьяєёїѵғҽԍԃԋИЯЁЇҒԌ"+"βγεηςτωάέίόύ"+"ագզռց",
+		"brumhntwbreeivfegdhNREIFG"+"byenctwaeiou"+"wqqng",
 	)
 )
 

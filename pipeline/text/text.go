@@ -10,8 +10,9 @@ import (
 )
 
 // Version names the normalising rules. A bundle records the version it was
-// trained with, so any change to what Normalize returns needs a new one.
-const Version = 1
+// trained with, so any change to what Normalize returns needs a new one. Plain
+// sentences must stay as they are, because older bundles get today's rules too.
+const Version = 2
 
 // lineBreak stands for any run of line breaks, which WordPiece would drop.
 const lineBreak = " ¶ "
@@ -27,11 +28,15 @@ func (r Range) Overlap(other Range) int {
 	return max(0, min(r.End, other.End)-max(r.Start, other.Start))
 }
 
-// Word is a run of characters between white space.
+// Word is what a reader takes for one word, with the punctuation that touches it.
 type Word struct {
 	Original Range // bytes of Text.Original
 	Normal   Range // bytes of Text.Normal
 	EndsLine bool
+	// AfterAddress says that a mention or a link was left out just before the word.
+	AfterAddress bool
+	// IsHashtag marks a hashtag in Latin letters. Its normal form is "#" and then its words.
+	IsHashtag bool
 }
 
 // Text is a text in both its forms.
@@ -41,43 +46,41 @@ type Text struct {
 	// or one line-break mark.
 	Normal string
 	Words  []Word
+
+	hasAddress bool
 }
 
-// Normalize accepts any bytes. Words with nothing visible in them are left out.
-func Normalize(original string) *Text {
-	t := &Text{Original: original}
+// IsBlank reports whether a reader would see nothing. A text of only mentions
+// and links has no words, but is not blank.
+func (t *Text) IsBlank() bool { return len(t.Words) == 0 && !t.hasAddress }
+
+// Normalize accepts any bytes. It leaves out addresses (mentions, e-mail
+// addresses and links), emoji between words, and words with nothing visible.
+func Normalize(original string) *Text { return normalize(original, false) }
+
+// NormalizeInFull keeps addresses and emoji, for a text in which one may be the very phrase to judge.
+func NormalizeInFull(original string) *Text { return normalize(original, true) }
+
+func normalize(original string, keepAll bool) *Text {
+	s := scanner{original: original, latinText: mostlyLatin(original), keepAll: keepAll}
+	words := s.scan()
+	if !keepAll {
+		words = dropEmojiBetweenWords(words)
+	}
+	words = joinSpacedLetters(original, words)
+
+	t := &Text{Original: original, Words: make([]Word, len(words)), hasAddress: s.hasAddress}
 	var normal strings.Builder
 	normal.Grow(len(original))
-	latinText := mostlyLatin(original)
-	t.Words = make([]Word, 0, min(1+strings.Count(original, " "), 1024))
-
-	for rest := 0; ; {
-		gap := strings.IndexFunc(original[rest:], func(r rune) bool { return !isSpace(r) })
-		if gap < 0 {
-			break
-		}
-		start := rest + gap
-		if len(t.Words) > 0 && strings.ContainsAny(original[rest:start], "\n\r\v\f\u0085\u2028\u2029") {
-			t.Words[len(t.Words)-1].EndsLine = true
-		}
-		rest = len(original)
-		if length := strings.IndexFunc(original[start:], isSpace); length >= 0 {
-			rest = start + length
-		}
-		folded := fold(original[start:rest], latinText)
-		if folded == "" {
-			continue
-		}
-		if n := len(t.Words); n > 0 && t.Words[n-1].EndsLine {
+	for i, word := range words {
+		if i > 0 && words[i-1].EndsLine {
 			normal.WriteString(lineBreak)
-		} else if n > 0 {
+		} else if i > 0 {
 			normal.WriteByte(' ')
 		}
-		t.Words = append(t.Words, Word{
-			Original: Range{start, rest},
-			Normal:   Range{normal.Len(), normal.Len() + len(folded)},
-		})
-		normal.WriteString(folded)
+		word.Normal = Range{normal.Len(), normal.Len() + len(word.form)}
+		t.Words[i] = word.Word
+		normal.WriteString(word.form)
 	}
 	t.Normal = normal.String()
 	return t

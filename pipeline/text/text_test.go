@@ -13,7 +13,7 @@ import (
 	"github.com/suasion/suasion/pipeline/text"
 )
 
-// These are the rules of normaliser version 1, which trained bundles depend on.
+// Trained bundles depend on these rules.
 func TestNormalize(t *testing.T) {
 	for name, c := range map[string]struct{ in, want string }{
 		"spaces":                    {"  wake \t\u00a0 up\u2800right\u3164now ", "wake up right now"},
@@ -47,6 +47,7 @@ func TestNormalize(t *testing.T) {
 var awkwardText = rapid.Custom(func(t *rapid.T) string {
 	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 		" ", " ", "\r\n", "word", "end.", "👩‍👩‍👧", "e\u0301", "\u200b", "\x00", "\xff", "\u00a0", "שלום", "𝐭", "ﷺ", "¨",
+		"@bob", "https://t.co/x", "#WakeUp", "l i a r", "a ", "1", ".", "👏", "Next", "(",
 	}))
 	return strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 })
@@ -60,10 +61,13 @@ func TestEveryWordMapsBackToItsPlace(t *testing.T) {
 		var previous text.Word
 		for i, word := range got.Words {
 			original := got.Original[word.Original.Start:word.Original.End]
-			if word.Normal.Len() <= 0 || len(strings.Fields(original)) != 1 || strings.TrimSpace(original) != original {
+			if word.Normal.Len() <= 0 || original == "" || strings.TrimSpace(original) != original {
 				t.Fatalf("word %d is %q, at %+v", i, original, word)
 			}
-			if i > 0 && (word.Original.Start <= previous.Original.End || word.Normal.Start <= previous.Normal.End) {
+			if parts := strings.Fields(original); len(parts) > 1 && len(parts) > word.Normal.Len() {
+				t.Fatalf("word %d is %q, which is not one word with its letters spaced out", i, original)
+			}
+			if i > 0 && (word.Original.Start < previous.Original.End || word.Normal.Start <= previous.Normal.End) {
 				t.Fatalf("%+v does not follow %+v", word, previous)
 			}
 			if back := got.WordsIn(word.Original); back != (text.Range{Start: i, End: i + 1}) {
