@@ -11,19 +11,18 @@ import (
 )
 
 const (
-	curveSteps      = 25
-	calibrationBins = 10
-	worstShown      = 12
+	curveSteps = 25
+	worstShown = 12
 )
 
 // Analysis is a closer look at one task.
 type Analysis struct {
 	Report
 	Labels []LabelRates
-	// Threshold is the bundle's own. It and Curve are zero for plausibility.
+	// Threshold is the bundle's shared one, and Curve gives every label the same. Both are zero for plausibility.
 	Threshold   float64
 	Curve       []CurvePoint
-	Calibration []Bin
+	Calibration []metric.Bin
 	Worst       []Mistake
 }
 
@@ -46,12 +45,6 @@ type CurvePoint struct {
 	Rates
 }
 
-// Bin is the scores of about one size: their mean, and how often they were right.
-type Bin struct {
-	Count        int
-	Score, Right float64
-}
-
 // Mistake is an example with the answer that it got.
 type Mistake struct {
 	*example.Example
@@ -63,7 +56,7 @@ func (t *Trial) Analyse() (analyses []Analysis) {
 	for _, tk := range t.pipeline.Tasks() {
 		judge, head, refit := judges[tk.Name], t.head(tk), t.calibratedHere(tk)
 		answers := t.crossFitted(tk, refit)
-		a := Analysis{Report: t.report(tk, refit), Threshold: head.Threshold, Calibration: calibration(answers, judge), Worst: worst(answers, judge, head.Labels)}
+		a := Analysis{Report: t.report(tk, refit), Threshold: head.Threshold, Calibration: metric.Reliability(forecasts(answers, judge.forecasts)), Worst: worst(answers, judge, head.Labels)}
 
 		all := each(answers, judge.findings)
 		for _, label := range head.Labels {
@@ -76,6 +69,8 @@ func (t *Trial) Analyse() (analyses []Analysis) {
 			a.Labels = append(a.Labels, own)
 		}
 
+		stored := *head
+		head.Thresholds = nil
 		for step := 1; step < curveSteps && tk != task.Plausibility; step++ {
 			point := CurvePoint{Threshold: float64(step) / curveSteps}
 			head.Threshold = point.Threshold
@@ -84,44 +79,10 @@ func (t *Trial) Analyse() (analyses []Analysis) {
 				a.Curve = append(a.Curve, point)
 			}
 		}
-		head.Threshold = a.Threshold
+		*head = stored
 		analyses = append(analyses, a)
 	}
 	return analyses
-}
-
-func calibration(answers []answered, j judge) []Bin {
-	bins := make([]Bin, calibrationBins)
-	add := func(score float64, f findings) {
-		right, _ := j.rates([]findings{f}, []string{f.Predicted[0].Label})
-		bin := &bins[min(int(score*calibrationBins), calibrationBins-1)]
-		bin.Count, bin.Score, bin.Right = bin.Count+1, bin.Score+score, bin.Right+min(right, 1)
-	}
-	for _, a := range answers {
-		f := j.findings(a)
-		claim := func(s metric.Span) findings { return findings{Predicted: []metric.Span{s}, Gold: f.Gold} }
-		switch answer := a.answer.(type) {
-		case task.TechniquesAnswer:
-			for label, score := range answer.Scores {
-				if !slices.Contains(a.Unknown, label) {
-					add(score, claim(wholeText(label)))
-				}
-			}
-		case task.SpansAnswer:
-			for i, span := range a.spans() {
-				add(span.Score, claim(f.Predicted[i]))
-			}
-		case task.PlausibilityAnswer:
-			for i, grade := range answer.Fillers {
-				for label, probability := range grade.Probabilities {
-					add(probability, claim(metric.Span{Label: label, Range: f.Gold[i].Range}))
-				}
-			}
-		}
-	}
-	return each(slices.DeleteFunc(bins, func(b Bin) bool { return b.Count == 0 }), func(b Bin) Bin {
-		return Bin{b.Count, b.Score / float64(b.Count), b.Right / float64(b.Count)}
-	})
 }
 
 // worst ranks by the findings that are wrong or missed, and for plausibility by the error in scores.

@@ -9,7 +9,7 @@ import (
 	"github.com/suasion/suasion/pipeline/task"
 )
 
-// Calibrate fits every task's thresholds on all the examples and saves them in
+// Calibrate fits every task's scores and thresholds on all the examples and saves them in
 // the bundles, along with cross-fitted figures. name is recorded as their source.
 func (t *Trial) Calibrate(name string) ([]Report, error) {
 	tasks := t.pipeline.Tasks()
@@ -47,6 +47,7 @@ func (t *Trial) Calibrate(name string) ([]Report, error) {
 }
 
 // fit changes the tasks' heads in memory, and gives a function that undoes it.
+// The saved copy is shallow, so a fit must replace a head's maps and not write to them.
 func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 	saved := map[*bundle.Head]bundle.Head{}
 	for _, tk := range task.All { // in this order, spans see the fitted techniques
@@ -55,10 +56,16 @@ func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 		}
 		head := t.head(tk)
 		saved[head] = *head
-		if tk == task.Plausibility {
-			fitClassWeights(head, labelled(cases, tk))
-		} else {
-			fitThreshold(tk, head, labelled(cases, tk))
+		switch own := labelled(cases, tk); tk {
+		case task.Techniques:
+			fitTechniques(head, own)
+		case task.Spans:
+			fitDetectorThreshold(tk, head, own)
+			fitSpanCalibration(head, own)
+		case task.Plausibility:
+			fitClassWeights(head, own)
+		default:
+			fitDetectorThreshold(tk, head, own)
 		}
 	}
 	return func() {
@@ -66,40 +73,6 @@ func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 			*head = before
 		}
 	}
-}
-
-// fitThreshold picks one threshold for all labels: small sets cannot support
-// more. Each candidate is judged with its neighbours, to prefer a broad peak to
-// a lucky spike, and the fewer the examples, the farther that reaches.
-func fitThreshold(tk *task.Task, head *bundle.Head, cases []trialCase) {
-	const steps = 50
-	judge := judges[tk.Name]
-	var curve [steps + 1]float64
-	for step := 1; step < steps; step++ {
-		head.Threshold = float64(step) / steps
-		curve[step] = judge.measure(answer(tk, cases), head.Labels)[judge.fitTo]
-	}
-	best, highest := steps/2, 0.0
-	reach := 0.5 * math.Cbrt(100/float64(max(1, len(cases))))
-	for step := 1; step < steps; step++ {
-		// n examples cannot vouch for odds beyond n to 1, where a single confident error would push it.
-		if max(step, steps-step) > len(cases)*min(step, steps-step) {
-			continue
-		}
-		var sum, weights float64
-		for other := 1; other < steps; other++ {
-			// A bell curve over logits, in which the steps near the ends are the wider ones.
-			distance := math.Log(float64(other*(steps-step))/float64(step*(steps-other))) / reach
-			weight := math.Exp(-distance*distance/2) / float64(other*(steps-other))
-			sum, weights = sum+weight*curve[other], weights+weight
-		}
-		smoothed := math.Round(1e6*sum/weights) / 1e6
-		// Of equally good thresholds, the one nearest to a half has the widest margin.
-		if smoothed > highest || smoothed == highest && step <= steps/2 {
-			best, highest = step, smoothed
-		}
-	}
-	head.Threshold = float64(best) / steps
 }
 
 // fitClassWeights scales the weights until each class's probabilities add up to

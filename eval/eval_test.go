@@ -87,7 +87,7 @@ func TestEachRowOfALongExampleGetsTheTargetsThatItShows(t *testing.T) {
 	dir := filepath.Join(modeltest.CopyStarter(t), "techniques")
 	modeltest.EditManifest(t, dir, func(m *bundle.Manifest) {
 		m.GroupWords = 3
-		m.Tasks["techniques"].Labels = []string{"here", "anywhere", "untold", "absent"}
+		m.Tasks["techniques"] = &bundle.Head{Labels: []string{"here", "anywhere", "untold", "absent"}, Threshold: 0.5}
 		m.Tasks["spans"].Labels = m.Tasks["techniques"].Labels
 	})
 	examples, tasks, err := readExamples(t, dir,
@@ -111,7 +111,9 @@ func TestEachRowOfALongExampleGetsTheTargetsThatItShows(t *testing.T) {
 
 func TestCalibrationMendsAThreshold(t *testing.T) {
 	dir := filepath.Join(modeltest.CopyStarter(t), "techniques")
-	modeltest.EditManifest(t, dir, func(m *bundle.Manifest) { m.Tasks["techniques"].Threshold = 0.99999 })
+	modeltest.EditManifest(t, dir, func(m *bundle.Manifest) {
+		m.Tasks["techniques"] = &bundle.Head{Labels: m.Tasks["techniques"].Labels, Threshold: 0.99999}
+	})
 	loaded := `{"text": "These corrupt, disgusting clowns are traitors!", "labels": ["Loaded Language", "Name calling/Labeling"]}`
 	harmless := `{"text": "The library opens at nine.", "labels": []}`
 	lines := []string{loaded, loaded, harmless, harmless}
@@ -124,18 +126,6 @@ func TestCalibrationMendsAThreshold(t *testing.T) {
 	}
 	if card := string(must(os.ReadFile(filepath.Join(dir, "README.md")))); !strings.Contains(card, "4 examples of mine.jsonl") {
 		t.Errorf("the card is stale:\n%s", card)
-	}
-}
-
-func TestAFewExamplesDoNotPushAThresholdToAnExtreme(t *testing.T) {
-	dir := filepath.Join(modeltest.CopyStarter(t), "techniques")
-	// The model is sure of two more labels than this.
-	line := `{"text": "These corrupt clowns are destroying our country. Wake up, patriots!", "labels": ["Flag-waving"]}`
-	for count, want := range map[int][2]float64{4: {0.5, 0.8}, 60: {0.9, 1}} {
-		must(newTrial(t, dir, slices.Repeat([]string{line}, count)...).Calibrate("mine.jsonl"))
-		if got := must(bundle.Open(dir)).Tasks["techniques"].Threshold; got < want[0] || got > want[1] {
-			t.Errorf("%d examples gave %g", count, got)
-		}
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package eval joins labelled examples to the serving code: it encodes them for
-// the trainer, measures bundles on them, and fits thresholds to them.
+// the trainer, measures bundles on them, and calibrates bundles on them.
 package eval
 
 import (

@@ -16,21 +16,25 @@ type answered struct {
 	answer task.Answer
 }
 
-// judge says how a task is measured, and which of its metrics a threshold is fitted to.
+// judge says how a task is measured.
 type judge struct {
 	measure func(answers []answered, labels []string) Metrics
-	fitTo   string
 	// findings gives what was predicted and what is right, in the units of rates.
 	findings func(answered) findings
 	rates    func(texts []findings, labels []string) (precision, recall float64)
+	// forecasts gives each score of an answer, and whether what it claims is right.
+	forecasts func(answered) []metric.Forecast
 }
 
 var judges = map[string]judge{
-	bundle.Techniques:   {measureTechniques, "micro_f1", techniqueFindings, metric.Matched},
-	bundle.Spans:        {measureSpans, "f1", spanFindings, overlapRates},
-	bundle.Discourse:    {measureDiscourse, "f1", discourseFindings, metric.Matched},
-	bundle.Plausibility: {measurePlausibility, "", gradeFindings, metric.Matched},
+	bundle.Techniques:   {measureTechniques, techniqueFindings, metric.Matched, techniqueForecasts},
+	bundle.Spans:        {measureSpans, spanFindings, overlapRates, spanForecasts},
+	bundle.Discourse:    {measureDiscourse, discourseFindings, metric.Matched, discourseForecasts},
+	bundle.Plausibility: {measurePlausibility, gradeFindings, metric.Matched, gradeForecasts},
 }
+
+// Nearly all scores are close to 0 and rightly so, which would hide the error of those that matter.
+const leastTechniqueScore = 0.1
 
 func measureTechniques(answers []answered, labels []string) Metrics {
 	var texts []metric.Pair[string]
@@ -42,12 +46,20 @@ func measureTechniques(answers []answered, labels []string) Metrics {
 	if share, harmless := metric.FalseAlarms(texts); harmless > 0 {
 		metrics["false_alarms"] = share
 	}
+	if share, loaded := metric.FlaggedLoaded(texts); loaded > 0 {
+		metrics["flagged_loaded"] = share
+	}
+	metrics["calibration_error"] = metric.CalibrationError(forecasts(answers, techniqueForecasts), leastTechniqueScore)
 	return metrics
 }
 
-func measureSpans(answers []answered, _ []string) Metrics {
-	precision, recall, f1 := metric.SpanOverlap(each(answers, spanFindings))
-	return Metrics{"precision": precision, "recall": recall, "f1": f1}
+func measureSpans(answers []answered, labels []string) Metrics {
+	// Examples cannot hold a span of a technique that the detector lacks.
+	precision, recall, f1 := metric.SpanOverlap(each(answers, func(a answered) findings { return only(spanFindings(a), labels) }))
+	return Metrics{
+		"precision": precision, "recall": recall, "f1": f1,
+		"calibration_error": metric.CalibrationError(forecasts(answers, spanForecasts), 0),
+	}
 }
 
 func measureDiscourse(answers []answered, labels []string) Metrics {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,7 +38,7 @@ type Report struct {
 	Model    string `json:"model"`
 	Examples int    `json:"examples"`
 	// CrossFitted says that the bundle was calibrated on these examples, so each
-	// half was scored with thresholds fitted on the other.
+	// half was scored with a calibration fitted on the other.
 	CrossFitted bool    `json:"cross_fitted"`
 	Metrics     Metrics `json:"metrics"`
 }
@@ -60,16 +61,17 @@ func NewTrial(ctx context.Context, p *pipeline.Pipeline, examples []*example.Exa
 	return trial, group.Wait()
 }
 
-// digest identifies the examples by their words, in any order.
+// digest identifies the examples by their words, in any order. It takes them
+// before normalising, so that it outlasts a change to those rules.
 func digest(examples []*example.Example) string {
-	var texts []string
+	var texts [][]string
 	for _, e := range examples {
-		texts = append(texts, e.Post.Text.Normal)
+		texts = append(texts, strings.Fields(e.Post.Text.Original))
 		for _, filling := range e.Post.Fillings {
-			texts = append(texts, filling.Passage.Normal)
+			texts = append(texts, strings.Fields(filling.Passage.Original))
 		}
 	}
-	slices.Sort(texts)
+	slices.SortFunc(texts, slices.Compare)
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
 }
 
@@ -87,6 +89,9 @@ func (t *Trial) Reports() []Report {
 func (t *Trial) calibratedHere(tk *task.Task) []*task.Task {
 	return slices.DeleteFunc(tk.WithNeeds(), func(needed *task.Task) bool {
 		quality := t.pipeline.Bundle(needed).Quality
+		if quality != nil && quality.Digest == "" { // better to cross-fit needlessly than to flatter
+			return quality.Count != len(t.cases)
+		}
 		return quality == nil || quality.Digest != t.digest
 	})
 }
@@ -99,7 +104,7 @@ func (t *Trial) report(tk *task.Task, refit []*task.Task) Report {
 	}
 }
 
-// crossFitted answers a task, with the thresholds of refit fitted on one half for the other.
+// crossFitted answers a task, with the heads of refit fitted on one half for the other.
 func (t *Trial) crossFitted(tk *task.Task, refit []*task.Task) (answers []answered) {
 	var halves [2][]trialCase
 	for i, c := range labelled(t.cases, tk) {

@@ -54,7 +54,9 @@ func TestNewModelsGiveNewAnswers(t *testing.T) {
 	o.Models, o.CachePosts = filepath.Join(modeltest.CopyStarter(t), "techniques"), 10
 	p := open(t, o)
 	before := decode(t, stream(t, p, post(loaded))[0])
-	modeltest.EditManifest(t, o.Models, func(m *bundle.Manifest) { m.Tasks["techniques"].Threshold = 1e-6 })
+	modeltest.EditManifest(t, o.Models, func(m *bundle.Manifest) {
+		m.Tasks["techniques"] = &bundle.Head{Labels: m.Tasks["techniques"].Labels, Threshold: 1e-6}
+	})
 	if err := p.Reload(); err != nil {
 		t.Fatal(err)
 	}

@@ -28,6 +28,9 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 			modeltest.EditManifest(t, filepath.Join(set, "techniques"), edit)
 		}
 	}
+	dropFirstTechnique := func(m *bundle.Manifest) {
+		m.Tasks["techniques"] = &bundle.Head{Labels: m.Tasks["techniques"].Labels[1:], Threshold: 0.5}
+	}
 	for want, apply := range map[string]damage{
 		"cannot read the models folder": func(_ *testing.T, set string, o *pipeline.Options) { o.Models = set + "/typo" },
 		"nor a folder in it has a":      func(t *testing.T, _ string, o *pipeline.Options) { o.Models = t.TempDir() },
@@ -42,10 +45,10 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 		".pb is damaged":                  onFile("shared/embeddings*", cutShort),
 		".json is damaged":                onFile("shared/tokenizer*", cutShort),
 		"both serve":                      onFile("techniques", func(path string) error { return os.CopyFS(path+"-old", os.DirFS(path)) }),
-		"it has format 2":                 onManifest(func(m *bundle.Manifest) { m.Format = 2 }),
+		"it has format 9":                 onManifest(func(m *bundle.Manifest) { m.Format = 9 }),
 		"trained with normalizer 9":       onManifest(func(m *bundle.Manifest) { m.Normalizer = 9 }),
 		"threshold must lie between":      onManifest(func(m *bundle.Manifest) { m.Tasks["spans"].Threshold = 50 }),
-		"but the manifest implies [1 19]": onManifest(func(m *bundle.Manifest) { m.Tasks["techniques"].Labels = m.Tasks["techniques"].Labels[1:] }),
+		"but the manifest implies [1 19]": onManifest(dropFirstTechnique),
 		"with the manifest's window":      onManifest(func(m *bundle.Manifest) { m.Members[0].Window = 600 }),
 		`span label "Sneers"`:             onManifest(func(m *bundle.Manifest) { m.Tasks["spans"].Labels[0] = "Sneers" }),
 		"CUDA cannot be used on GPU 3": func(t *testing.T, set string, o *pipeline.Options) {

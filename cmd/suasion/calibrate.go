@@ -13,7 +13,7 @@ import (
 func calibrateCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "calibrate --models DIR EXAMPLES",
-		Short: "Fit thresholds to labelled examples and save them in the bundles",
+		Short: "Fit scores and thresholds to labelled examples and save them in the bundles",
 		Args:  cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, settings config.Settings, args []string) error {
 		if !cmd.Flags().Changed("models") {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,15 +49,20 @@ func check(cmd *cobra.Command, settings config.Settings, _ []string) error {
 	list.passed("settings", "group "+settings.Group+", device "+settings.Device, nil)
 
 	var tasks []*task.Task
-	var models []string
+	var models, terms []string
 	err := withPipeline(settings, func(p *pipeline.Pipeline) error {
 		tasks = p.Tasks()
 		for _, t := range tasks {
 			models = append(models, t.Name+" "+p.ModelID(t))
+			b := p.Bundle(t)
+			terms = append(terms, fmt.Sprintf("terms of %s: %s", strings.Join(b.TaskNames(), " and "), termsOf(b)))
 		}
 		return nil
 	})
 	list.passed("models", strings.Join(models, ", "), err)
+	for _, line := range slices.Compact(terms) {
+		list.note("        %s", line)
+	}
 
 	if kafka, err := service.NewCluster(settings); err != nil {
 		list.passed("connection", "", err)

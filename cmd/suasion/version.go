@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"strings"
@@ -19,7 +20,7 @@ var commit = "unknown"
 func versionCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "version",
-		Short: "Name the commit, the runtime and the models",
+		Short: "Name the commit, the runtime, and the models with their terms",
 		Args:  cobra.NoArgs,
 	}, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
 		line := func(name string, parts ...string) {
@@ -34,8 +35,11 @@ func versionCommand() *cobra.Command {
 		for _, t := range task.All {
 			if set[t.Name] != nil {
 				line(t.Name, t.ModelID(set), set[t.Name].Dir)
+				line("", termsOf(set[t.Name]))
 			}
 		}
 		return err
 	}, config.Models)
 }
+
+func termsOf(b *bundle.Bundle) string { return cmp.Or(b.TermsOfUse(), "It states no terms.") }

@@ -51,6 +51,19 @@ func FalseAlarms(texts []Pair[string]) (share float64, harmless int) {
 	return ratio(flagged, float64(harmless)), harmless
 }
 
+// FlaggedLoaded gives the share of the texts with a gold label that got any,
+// right or not, and the number of such texts.
+func FlaggedLoaded(texts []Pair[string]) (share float64, loaded int) {
+	flagged := 0.0
+	for _, text := range texts {
+		if len(text.Gold) > 0 {
+			loaded++
+			flagged += count(len(text.Predicted) > 0)
+		}
+	}
+	return ratio(flagged, float64(loaded)), loaded
+}
+
 func count(b bool) float64 {
 	if b {
 		return 1

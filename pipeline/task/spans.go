@@ -1,8 +1,6 @@
 package task
 
 import (
-	"slices"
-
 	"github.com/suasion/suasion/pipeline/model/bundle"
 	"github.com/suasion/suasion/pipeline/task/detect"
 	"github.com/suasion/suasion/pipeline/text"
@@ -15,13 +13,13 @@ var Spans = &Task{
 	Applies: hasText,
 	Encode:  encodeText,
 	Answer: func(post *Post, readings Readings, options Options) Answer {
-		given := techniquesOf(post, readings).Labels
-		if len(given) == 0 {
-			return SpansAnswer{Spans: []Span{}}
+		head := readings[bundle.Spans].Bundle.Tasks[bundle.Spans]
+		located := Locate(post, readings)
+		spans := make([]wordSpan, len(located))
+		for i, l := range located {
+			spans[i] = wordSpan{l.Label, l.Words, head.SpanScore(l.DetectorScore, l.LabelScore)}
 		}
-		answer := spansOf(bundle.Spans, post, readings, options)
-		answer.Spans = slices.DeleteFunc(answer.Spans, func(s Span) bool { return !slices.Contains(given, s.Label) })
-		return answer
+		return spansAnswer(post.Text, spans, head.Detector, options)
 	},
 }
 
@@ -50,37 +48,56 @@ type Span struct {
 	Score float64 `json:"score"`
 }
 
+// wordSpan is a Span before its words become offsets.
+type wordSpan struct {
+	label string
+	words text.Range
+	score float64
+}
+
+// spansOf gives a detector's spans as it found them, with its own scores.
 func spansOf(task string, post *Post, readings Readings, options Options) SpansAnswer {
 	reading := readings[task]
 	head := reading.Bundle.Tasks[task]
-	answer := SpansAnswer{Spans: []Span{}}
 	var found []detect.Span
 	if reading.Members != nil {
 		found = detect.Fuse(reading.Members, head)
 	} else {
 		found = detect.Decode(reading.Vectors, head)
 	}
-	if len(found) == 0 {
+	spans := make([]wordSpan, len(found))
+	for i, span := range found {
+		spans[i] = wordSpan{head.Labels[span.Label], snapEnd(post.Text, span.Words, head.Detector), span.Score}
+	}
+	return spansAnswer(post.Text, spans, head.Detector, options)
+}
+
+func snapEnd(t *text.Text, words text.Range, detector *bundle.Detector) text.Range {
+	if detector.SnapEnds {
+		// A detector's error in an end grows with the span's length.
+		words.End = t.SentenceEndNear(words.End, words.Len()/4)
+	}
+	return words
+}
+
+func spansAnswer(t *text.Text, spans []wordSpan, detector *bundle.Detector, options Options) SpansAnswer {
+	answer := SpansAnswer{Spans: make([]Span, len(spans))}
+	if len(spans) == 0 {
 		return answer
 	}
-	original := post.Text.Original
-	offsets := options.OffsetUnit.Offsets(original)
-	for _, span := range found {
-		if head.Detector.SnapEnds {
-			// A detector's error in an end grows with the span's length.
-			span.Words.End = post.Text.SentenceEndNear(span.Words.End, span.Words.Len()/4)
+	offsets := options.OffsetUnit.Offsets(t.Original)
+	for i, span := range spans {
+		bytes := t.OriginalRange(span.words)
+		if detector.TrimPunctuation {
+			bytes = text.TrimPunctuation(t.Original, bytes)
 		}
-		bytes := post.Text.OriginalRange(span.Words)
-		if head.Detector.TrimPunctuation {
-			bytes = text.TrimPunctuation(original, bytes)
-		}
-		answer.Spans = append(answer.Spans, Span{
-			Label: head.Labels[span.Label],
+		answer.Spans[i] = Span{
+			Label: span.label,
 			Start: offsets[bytes.Start],
 			End:   offsets[bytes.End],
-			Text:  original[bytes.Start:bytes.End],
-			Score: published(span.Score),
-		})
+			Text:  t.Original[bytes.Start:bytes.End],
+			Score: published(span.score),
+		}
 	}
 	return answer
 }

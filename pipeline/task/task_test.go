@@ -12,8 +12,11 @@ import (
 )
 
 var testBundle = &bundle.Bundle{Manifest: bundle.Manifest{GroupWords: 4, Tasks: map[string]*bundle.Head{
-	bundle.Techniques:   {Labels: []string{"Doubt", "Smears"}, Threshold: 0.5, LengthPenalty: 0.5},
-	bundle.Spans:        {Labels: []string{"Doubt", "Smears"}, Threshold: 0.5, Detector: &bundle.Detector{PerLabel: true, TrimPunctuation: true}},
+	bundle.Techniques: {Labels: []string{"Doubt", "Smears"}, Threshold: 0.5},
+	bundle.Spans: {
+		Labels: []string{"Doubt", "Smears"}, Threshold: 0.5, Detector: &bundle.Detector{PerLabel: true, TrimPunctuation: true},
+		SpanCalibration: &bundle.SpanCalibration{Detector: 1, Label: 0.5},
+	},
 	bundle.Plausibility: {Labels: []string{"NO", "MAYBE", "YES"}, ClassWeights: []float64{1, 0.25, 1}},
 }}}
 
@@ -30,20 +33,6 @@ func expectAnswer(t *testing.T, tk *task.Task, post *task.Post, unit text.Unit, 
 	}
 }
 
-func TestALongTextTakesItsHighestGroupAtDiscountedOdds(t *testing.T) {
-	post := &task.Post{Text: text.Normalize(strings.Repeat("word ", 16))} // four groups halve the odds
-	expectAnswer(t, task.Techniques, post, text.CodePoint,
-		map[string][][]float32{bundle.Techniques: {{0.1, 0.5}, {0.8, 0.2}}},
-		task.TechniquesAnswer{Labels: []string{"Doubt"}, Scores: map[string]float64{"Doubt": 0.6667, "Smears": 0.3333}})
-}
-
-func TestWhatRunsThroughALongTextIsDiscountedLess(t *testing.T) {
-	post := &task.Post{Text: text.Normalize(strings.Repeat("word ", 16))}
-	expectAnswer(t, task.Techniques, post, text.CodePoint,
-		map[string][][]float32{bundle.Techniques: {{0.6, 0.6}, {0.6, 0}, {0.6, 0.6}, {0.6, 0}}},
-		task.TechniquesAnswer{Labels: []string{"Doubt", "Smears"}, Scores: map[string]float64{"Doubt": 0.6, "Smears": 0.5147}})
-}
-
 func TestSpansNameOnlyGivenTechniquesAndIndexTheOriginal(t *testing.T) {
 	post := &task.Post{Text: text.Normalize("😀 tr\u200baitor, yes")}
 	vectors := map[string][][]float32{
@@ -52,7 +41,7 @@ func TestSpansNameOnlyGivenTechniquesAndIndexTheOriginal(t *testing.T) {
 	}
 	for unit, at := range map[text.Unit][2]int{text.CodePoint: {2, 10}, text.UTF16: {3, 11}, text.Byte: {5, 15}} {
 		expectAnswer(t, task.Spans, post, unit, vectors, task.SpansAnswer{
-			Spans: []task.Span{{Label: "Smears", Start: at[0], End: at[1], Text: "tr\u200baitor", Score: 0.5}},
+			Spans: []task.Span{{Label: "Smears", Start: at[0], End: at[1], Text: "tr\u200baitor", Score: 0.75}},
 		})
 	}
 }

@@ -20,7 +20,7 @@ const manifestName = "manifest.json"
 type Bundle struct {
 	Manifest
 	Dir string
-	// hash covers the manifest as it is stored, and through it every file.
+	// hash covers the manifest in the current format, and through it every file.
 	hash [sha256.Size]byte
 }
 
@@ -43,15 +43,24 @@ func (b *Bundle) readManifest() error {
 	if err := json.Unmarshal(content, &version); err != nil {
 		return fmt.Errorf("damaged: %w", err)
 	}
-	if version.Format != Format {
-		return fmt.Errorf("it has format %d, and this version of Suasion reads format %d", version.Format, Format)
+	switch version.Format {
+	case Format:
+		err = decodeStrictly(content, &b.Manifest)
+	case 1:
+		b.Manifest, err = migrateFormat1(content)
+	default:
+		err = fmt.Errorf("it has format %d, and this version of Suasion reads formats 1 to %d", version.Format, Format)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(content))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&b.Manifest); err != nil {
+	if err != nil {
 		return err
 	}
 	return errors.Join(b.validate(), b.rehash())
+}
+
+func decodeStrictly(content []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
 }
 
 // rehash ignores the manifest's layout, which editors and checkouts change.

@@ -15,7 +15,7 @@ A Suasion model bundle for English text. This card is generated from manifest.js
 holds the labels, the thresholds and the recipe.
 {{- if or .Tasks.techniques .Tasks.spans}} A persuasion technique is not a policy violation.{{end}}
 {{- if .Tasks.plausibility}} Plausibility is not truth.{{end}}
-{{with .Terms}}
+{{with .TermsOfUse}}
 {{.}}
 {{end}}
 ## Members
@@ -28,7 +28,7 @@ holds the labels, the thresholds and the recipe.
 ## Quality
 
 Measured through the serving code on the {{.Count}} examples of {{.Examples}}. Each half was scored
-with thresholds fitted on the other; the bundle's own thresholds were then fitted on both.
+with the calibration and thresholds fitted on the other; the bundle's own were then fitted on both.
 
 | task | metric | value |
 |---|---|---|

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/suasion/suasion/pipeline/text"
 )
 
-// Format is the manifest version that this program reads and writes.
-const Format = 1
+// Format is the manifest version that this program writes. It also reads the earlier ones.
+const Format = 2
 
 // The tasks that a bundle can serve. Each is also the name of a graph output.
 const (
@@ -32,11 +33,13 @@ type Manifest struct {
 	Tasks      map[string]*Head `json:"tasks"`
 	Members    []Member         `json:"members"`
 	// Files maps each file's path, relative to the bundle, to its SHA-256.
-	Files   map[string]string `json:"files"`
-	Terms   string            `json:"terms,omitempty"`
-	Credits []string          `json:"credits,omitempty"`
-	Recipe  json.RawMessage   `json:"recipe,omitempty"`
-	Quality *Quality          `json:"quality,omitempty"`
+	Files map[string]string `json:"files"`
+	Terms string            `json:"terms,omitempty"`
+	// ResearchOnly says that some of the training data rules out commercial use.
+	ResearchOnly bool            `json:"research_only,omitempty"`
+	Credits      []string        `json:"credits,omitempty"`
+	Recipe       json.RawMessage `json:"recipe,omitempty"`
+	Quality      *Quality        `json:"quality,omitempty"`
 }
 
 // Member is one model of the ensemble.
@@ -58,12 +61,16 @@ type Member struct {
 // Head says how one task's output becomes an answer.
 type Head struct {
 	Labels []string `json:"labels"`
-	// Threshold is the lowest score at which a label or a span is given.
+	// Threshold is the lowest score at which a label is given, or the lowest
+	// detector score at which a span is.
 	Threshold float64 `json:"threshold,omitempty"`
-	// LengthPenalty times the logarithm of a text's length in sentence groups is
-	// taken from each technique's logit.
-	LengthPenalty float64   `json:"length_penalty,omitempty"`
-	Detector      *Detector `json:"detector,omitempty"`
+	// Thresholds replaces Threshold for the techniques that it names.
+	Thresholds map[string]float64 `json:"thresholds,omitempty"`
+	// Calibration maps each technique's score. One that it does not name keeps the model's.
+	Calibration map[string]Platt `json:"calibration,omitempty"`
+	// SpanCalibration gives technique spans their scores. Nil means DefaultSpanCalibration.
+	SpanCalibration *SpanCalibration `json:"span_calibration,omitempty"`
+	Detector        *Detector        `json:"detector,omitempty"`
 	// ClassWeights move plausibility's probabilities from the class balance of
 	// the training data to that of the calibration data.
 	ClassWeights []float64 `json:"class_weights,omitempty"`
@@ -86,7 +93,7 @@ type Detector struct {
 
 // Quality is what calibration measured.
 type Quality struct {
-	// Examples is the name of the file, and Digest identifies its texts.
+	// Examples is the name of the file, and Digest identifies its texts. A migrated bundle has no digest.
 	Examples string `json:"examples"`
 	Digest   string `json:"digest"`
 	Count    int    `json:"count"`
@@ -96,6 +103,18 @@ type Quality struct {
 
 // TaskNames lists the bundle's tasks in alphabetical order.
 func (m *Manifest) TaskNames() []string { return slices.Sorted(maps.Keys(m.Tasks)) }
+
+// TermsOfUse gives Terms, led by the restriction to research if they do not state it themselves.
+func (m *Manifest) TermsOfUse() string {
+	if m.ResearchOnly && !restrictsToResearch(m.Terms) {
+		return strings.TrimSpace("For research and evaluation only. " + m.Terms)
+	}
+	return m.Terms
+}
+
+func restrictsToResearch(terms string) bool {
+	return strings.Contains(strings.ToLower(terms), "research and evaluation only")
+}
 
 // Channels is the size of the last axis of the task's graph output.
 func (m *Manifest) Channels(task string) int {
@@ -113,8 +132,8 @@ func (m *Manifest) Channels(task string) int {
 
 func (m *Manifest) validate() error {
 	switch {
-	case m.Normalizer != text.Version:
-		return fmt.Errorf("it was trained with normalizer %d, and this program has %d", m.Normalizer, text.Version)
+	case m.Normalizer < 1 || m.Normalizer > text.Version:
+		return fmt.Errorf("it was trained with normalizer %d, and this program reads 1 to %d", m.Normalizer, text.Version)
 	case m.Name == "" || len(m.Tasks) == 0 || len(m.Members) == 0:
 		return errors.New("it needs a name, a task and a member")
 	case m.GroupWords < 0:
@@ -153,5 +172,5 @@ func (h *Head) validate(task string) error {
 	case task != Plausibility && (h.Threshold <= 0 || h.Threshold >= 1):
 		return errors.New("threshold must lie between 0 and 1")
 	}
-	return nil
+	return h.validateCalibration(task)
 }

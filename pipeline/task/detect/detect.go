@@ -46,7 +46,7 @@ func Decode(words [][]float32, head *bundle.Head) []Span {
 			propose(word, slices.Index(vector[3:], best), math.Sqrt(sigmoid(vector[0])*sigmoid(best)), vector[1:3])
 		}
 	}
-	return inOrder(suppress(proposals, head.Detector))
+	return inOrder(Suppress(proposals, head.Detector))
 }
 
 func inOrder(spans []Span) []Span {
@@ -75,9 +75,9 @@ func blocks(words text.Range) (first, last int) {
 
 func byFallingScore(a, b Span) int { return cmp.Compare(b.Score, a.Score) }
 
-// suppress keeps, by falling score, each proposal that no kept rival overlaps
-// too much.
-func suppress(proposals []Span, detector *bundle.Detector) []Span {
+// Suppress is non-maximum suppression: by falling score, it keeps each proposal
+// that no kept one overlaps too much. It reorders proposals.
+func Suppress(proposals []Span, detector *bundle.Detector) []Span {
 	filed := map[shelf][]text.Range{}
 	slices.SortStableFunc(proposals, byFallingScore)
 	var kept []Span

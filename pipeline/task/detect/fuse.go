@@ -36,7 +36,7 @@ func Fuse(members [][][]float32, head *bundle.Head) []Span {
 			fused = append(fused, Span{c.label, c.words(), score})
 		}
 	}
-	return inOrder(suppress(fused, head.Detector))
+	return inOrder(Suppress(fused, head.Detector))
 }
 
 // clusters puts each span, by falling score, in the cluster that it overlaps most.

@@ -1,0 +1,90 @@
+package bundle
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// Platt is Platt scaling: a line over a score's logit.
+type Platt struct {
+	Slope float64 `json:"slope"`
+	Bias  float64 `json:"bias"`
+}
+
+// SpanCalibration is a logistic model of whether a technique's span is right.
+type SpanCalibration struct {
+	// Detector weighs the logit of the detector's score, and Label that of the
+	// technique's calibrated score in the span's sentence group.
+	Detector float64 `json:"detector"`
+	Label    float64 `json:"label"`
+	Bias     float64 `json:"bias"`
+}
+
+// DefaultSpanCalibration serves a bundle that has no fit, and is the prior of one.
+var DefaultSpanCalibration = SpanCalibration{Detector: 0.2, Label: 0.5, Bias: -0.2}
+
+// ThresholdOf gives the lowest calibrated score at which a technique is given.
+func (h *Head) ThresholdOf(label string) float64 {
+	if own, ok := h.Thresholds[label]; ok {
+		return own
+	}
+	return h.Threshold
+}
+
+// Calibrated turns the model's score for a technique into a probability.
+func (h *Head) Calibrated(label string, score float64) float64 {
+	if platt, ok := h.Calibration[label]; ok {
+		return Sigmoid(platt.Slope*Logit(score) + platt.Bias)
+	}
+	return score
+}
+
+// SpanScore estimates the probability that a technique's span is right.
+func (h *Head) SpanScore(detectorScore, labelScore float64) float64 {
+	c := DefaultSpanCalibration
+	if h.SpanCalibration != nil {
+		c = *h.SpanCalibration
+	}
+	return Sigmoid(c.Detector*Logit(detectorScore) + c.Label*Logit(labelScore) + c.Bias)
+}
+
+// Logit is finite for 0 and 1, to which a float32 score can round.
+func Logit(score float64) float64 {
+	const margin = 1e-7
+	score = min(max(score, margin), 1-margin)
+	return math.Log(score / (1 - score))
+}
+
+// Sigmoid is the inverse of Logit.
+func Sigmoid(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
+
+func (h *Head) validateCalibration(task string) error {
+	switch c := h.SpanCalibration; {
+	case task != Techniques && len(h.Thresholds)+len(h.Calibration) > 0:
+		return errors.New("only techniques take thresholds and calibration by label")
+	case c != nil && task != Spans:
+		return errors.New("only spans take a span_calibration")
+	case c != nil && min(c.Detector, c.Label) < 0:
+		return errors.New("span_calibration has a negative weight")
+	}
+	for _, label := range slices.Sorted(maps.Keys(h.Thresholds)) {
+		switch threshold := h.Thresholds[label]; {
+		case !slices.Contains(h.Labels, label):
+			return fmt.Errorf("thresholds names %q, which is not one of its labels", label)
+		case threshold <= 0 || threshold >= 1:
+			return fmt.Errorf("the threshold of %q must lie between 0 and 1", label)
+		}
+	}
+	for _, label := range slices.Sorted(maps.Keys(h.Calibration)) {
+		switch {
+		case !slices.Contains(h.Labels, label):
+			return fmt.Errorf("calibration names %q, which is not one of its labels", label)
+		case h.Calibration[label].Slope <= 0:
+			return fmt.Errorf("the calibration of %q needs a positive slope", label)
+		}
+	}
+	return nil
+}
