@@ -12,7 +12,7 @@ import numpy as np
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Message, Producer, TopicPartition
 from numpy.typing import NDArray
 
-from reading import Floats, Reader
+from reading import Floats, Output, Reader
 
 Infer = Callable[[NDArray[np.int64], NDArray[np.int64]], list[Floats]]
 Cut = Callable[[list[int]], Iterator[list[int]]]
@@ -56,7 +56,8 @@ def tuned(args: argparse.Namespace) -> tuple[Infer, Cut]:
                 yield batch
                 batch = []
             batch.append(row)
-        yield batch
+        if batch:
+            yield batch
 
     return infer, by_length
 
@@ -64,14 +65,13 @@ def tuned(args: argparse.Namespace) -> tuple[Infer, Cut]:
 def score(reader: Reader, texts: list[str], infer: Infer, cut: Cut) -> list[tuple[Any, Any]]:
     posts = [reader.split(text) for text in texts]
     rows = reader.rows(posts)
-    outputs: list[list[Any]] = [[] for _ in posts]
-    for batch in cut([len(encoding) for _, _, encoding in rows]):
-        ids = np.zeros((len(batch), max(len(rows[row][2]) for row in batch)), np.int64)
+    outputs: list[list[Output]] = [[] for _ in posts]
+    for batch in cut([len(row.encoding) for row in rows]):
+        ids = np.zeros((len(batch), max(len(rows[row].encoding) for row in batch)), np.int64)
         for line, row in zip(ids, batch, strict=True):
-            line[: len(rows[row][2])] = rows[row][2].ids
+            line[: len(rows[row].encoding)] = rows[row].encoding.ids
         for row, techniques, spans in zip(batch, *infer(ids, (ids > 0).astype(np.int64)), strict=True):
-            post, owners, encoding = rows[row]
-            outputs[post].append((owners, encoding, techniques, spans))
+            outputs[rows[row].post].append((rows[row], techniques, spans))
     return [reader.answer(post, own) for post, own in zip(posts, outputs, strict=True)]
 
 

@@ -57,9 +57,10 @@ def save_stock_graphs(network: Network, out: Path) -> None:
 
 
 def save_stub(bundle: Path, out: Path) -> None:
-    """The bundle with a graph that computes nothing. It gives every text one technique, and most a span or two."""
+    """The bundle with a graph that computes nothing. It gives every text one technique, and a span or two."""
     manifest = json.loads((bundle / "manifest.json").read_bytes())
     (member,), labels = manifest["members"], len(manifest["tasks"]["techniques"]["labels"])
+    manifest["tasks"]["techniques"] = {"labels": manifest["tasks"]["techniques"]["labels"], "threshold": 0.5}
     g = Graph({}, "float32", {})
     shape = g.op("Shape", g.input("input_ids"))
     g.input("attention_mask")

@@ -53,7 +53,8 @@ func TestImportedExamplesCanBeEvaluated(t *testing.T) {
 		t.Fatalf("%+v", result)
 	}
 	result := runToEnd(t, "", "eval", "--tasks", "techniques", filepath.Join(dir, "memes.validation.jsonl"))
-	if want := `"examples":1,"cross_fitted":false,"metrics":{"false_alarms":0,`; result.code != 0 || !strings.Contains(result.stdout, want) {
+	if want := `"examples":1,"cross_fitted":false,"metrics":{`; result.code != 0 || !strings.Contains(result.stdout, want) ||
+		!strings.Contains(result.stdout, `"false_alarms":0,`) {
 		t.Errorf("%+v", result)
 	}
 }

@@ -11,10 +11,12 @@ import (
 	"github.com/suasion/suasion/pipeline/model/bundle"
 )
 
-// drawn gives forecasts that the scaling would calibrate.
-func drawn(count int, truth bundle.Platt) []metric.Forecast {
-	random := rand.New(rand.NewPCG(1, uint64(count)))
-	forecasts := make([]metric.Forecast, count)
+const many = 8000
+
+// drawn gives many forecasts that the scaling would calibrate.
+func drawn(truth bundle.Platt) []metric.Forecast {
+	random := rand.New(rand.NewPCG(1, many))
+	forecasts := make([]metric.Forecast, many)
 	for i := range forecasts {
 		logit := 2*random.NormFloat64() - 2
 		forecasts[i] = metric.Forecast{Score: bundle.Sigmoid(logit), Right: random.Float64() < bundle.Sigmoid(truth.Slope*logit+truth.Bias)}
@@ -32,14 +34,14 @@ func near(a, b bundle.Platt, within float64) bool {
 
 func TestManyExamplesGiveEachLabelItsOwnScaling(t *testing.T) {
 	first, second := bundle.Platt{Slope: 0.6, Bias: -1}, bundle.Platt{Slope: 1.2, Bias: 0.5}
-	if got := fit.Platt([][]metric.Forecast{drawn(8000, first), drawn(8000, second)}); !near(got[0], first, 0.1) || !near(got[1], second, 0.1) {
+	if got := fit.Platt([][]metric.Forecast{drawn(first), drawn(second)}); !near(got[0], first, 0.1) || !near(got[1], second, 0.1) {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestFewExamplesGiveALabelTheSharedScaling(t *testing.T) {
 	truth := bundle.Platt{Slope: 0.6, Bias: -1}
-	if got := fit.Platt([][]metric.Forecast{drawn(8000, truth), repeated(2, 0.5, true), nil}); !near(got[1], truth, 0.2) || !near(got[2], truth, 0.1) {
+	if got := fit.Platt([][]metric.Forecast{drawn(truth), repeated(2, 0.5, true), nil}); !near(got[1], truth, 0.2) || !near(got[2], truth, 0.1) {
 		t.Errorf("got %+v", got)
 	}
 	if got := fit.Platt([][]metric.Forecast{nil})[0]; got != (bundle.Platt{Slope: 1}) {
@@ -59,7 +61,7 @@ func TestAThresholdLeavesTheSharedOneAsFarAsItsPositivesWarrant(t *testing.T) {
 	wantsHigher := func(positives int) []metric.Forecast {
 		return slices.Concat(repeated(positives, 0.95, true), repeated(positives, 0.6, false))
 	}
-	shared, own := fit.Thresholds([][]metric.Forecast{drawn(8000, bundle.Platt{Slope: 1}), wantsHigher(300), wantsHigher(6), repeated(9, 0.6, false)}, 8000)
+	shared, own := fit.Thresholds([][]metric.Forecast{drawn(bundle.Platt{Slope: 1}), wantsHigher(300), wantsHigher(6), repeated(9, 0.6, false)}, many)
 	if shared < 0.2 || shared > 0.45 || own[1] < shared+0.15 || own[2] <= shared || own[2] > shared+0.03 || own[3] != shared {
 		t.Errorf("shared %v, own %v", shared, own)
 	}

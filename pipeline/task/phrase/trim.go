@@ -108,8 +108,7 @@ func (f Finder) normal(word int) string {
 func (f Finder) bare(word int) string { return strings.ToLower(strings.Trim(f.normal(word), marks)) }
 
 func (f Finder) class(word int) class {
-	// A hashtag is a name, whatever words it is made of.
-	if c, ok := classes[f.bare(word)]; ok && f.text.Original[f.text.Words[word].Original.Start] != '#' {
+	if c, ok := classes[f.bare(word)]; ok {
 		return c
 	}
 	return content
