@@ -21,7 +21,7 @@ TRAINER := .venv/.installed
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build program demo trainer models-full test test-go test-trainer test-hub fuzz bench lint settings-reference prerequisites clean
+.PHONY: build program demo trainer models-full models-memes test test-go test-trainer test-hub fuzz bench lint settings-reference prerequisites clean
 .DELETE_ON_ERROR:
 
 build: program $(if $(SET),$(CUDA_RUNTIME) $(CUDA_STARTERS))
@@ -34,13 +34,24 @@ demo: build
 
 trainer: build $(TRAINER)
 
-# Discourse has no full model.
+# $(call from-adapters,SET,RECIPE,FOLDER) builds one bundle.
+from-adapters = .venv/bin/suasion-train trainer/recipes/$(1)-$(2).yaml --from-adapters models/adapters/$(1)/$(2) --out models/$(3)
+
 models-full: trainer
-	for task in techniques spans plausibility; do \
-		.venv/bin/suasion-train trainer/recipes/full-$$task.yaml --from-adapters models/adapters/$$task \
-			--precision $(PRECISION) --out models/full$(SET)/$$task || exit; \
+	for task in techniques plausibility discourse; do \
+		$(call from-adapters,full,$$task,full$(SET)/$$task) --precision $(PRECISION) || exit; \
 	done
-	cp -R models/starter$(SET)/shared models/starter$(SET)/discourse models/full$(SET)/
+	rm -rf models/full$(SET)/spans # a second bundle for spans would be refused
+
+# Both ensembles take in the small member, whose folder is hidden so that the set does not serve it alone.
+models-memes: trainer
+	$(call from-adapters,memes,small,memes/.small)
+	for task in techniques spans; do \
+		$(call from-adapters,memes,$$task,memes$(SET)/$$task) --precision $(PRECISION) || exit; \
+	done
+	for task in plausibility discourse; do \
+		$(call from-adapters,full,$$task,memes$(SET)/$$task) --precision $(PRECISION) || exit; \
+	done
 
 test: test-go test-trainer
 
@@ -100,6 +111,6 @@ $(GOLANGCI_LINT): | prerequisites
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 clean:
-	rm -rf bin dist .native .venv .tools models/full models/full-cuda models/starter-cuda
+	rm -rf bin dist .native .venv .tools models/full models/full-cuda models/memes models/memes-cuda models/starter-cuda
 
 include deploy/install.mk test/kafka.mk

@@ -1,17 +1,25 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/suasion/suasion/eval"
 	"github.com/suasion/suasion/eval/example"
 	"github.com/suasion/suasion/pipeline/model"
 	"github.com/suasion/suasion/pipeline/model/bundle"
+	"github.com/suasion/suasion/pipeline/task"
 )
+
+// examplesPerChunk are encoded on one core.
+const examplesPerChunk = 1024
 
 func encodeCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -49,14 +57,34 @@ func encode(cmd *cobra.Command, args []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, m.Close()) }()
 
-	out := bufio.NewWriter(cmd.OutOrStdout())
-	for _, e := range examples {
-		if err := cmd.Context().Err(); err != nil {
+	chunks := slices.Collect(slices.Chunk(examples, examplesPerChunk))
+	encoded := make([]bytes.Buffer, len(chunks))
+	group, ctx := errgroup.WithContext(cmd.Context())
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, chunk := range chunks {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return printRows(&encoded[i], m, tasks, chunk)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("%s: %w", args[1], err)
+	}
+	for i := range encoded {
+		if _, err := encoded[i].WriteTo(cmd.OutOrStdout()); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func printRows(out io.Writer, m *model.Model, tasks []*task.Task, examples []*example.Example) error {
+	for _, e := range examples {
 		rows, err := eval.Encode(m, tasks, e)
 		if err != nil {
-			return fmt.Errorf("%s: %w", args[1], err)
+			return err
 		}
 		for _, row := range rows {
 			if err := printJSON(out, row); err != nil {
@@ -64,5 +92,5 @@ func encode(cmd *cobra.Command, args []string) (err error) {
 			}
 		}
 	}
-	return out.Flush()
+	return nil
 }

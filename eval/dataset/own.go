@@ -92,7 +92,7 @@ func (o *Own) split(examples []*example.Example) error {
 func (o *Own) WriteRecipe(path string) error {
 	type section = map[string]any
 	labels := slices.Sorted(maps.Keys(o.Counts))
-	tasks := section{"techniques": section{"labels": labels, "length_penalty": 0.5}}
+	tasks := section{"techniques": section{"labels": labels}}
 	if o.hasSpans {
 		tasks["spans"] = section{"labels": labels, "max_iou": 0, "loss_weight": 0.5}
 	}

@@ -4,17 +4,20 @@ tasks:
   plausibility:
     labels: [IMPLAUSIBLE, NEUTRAL, PLAUSIBLE]
 members:
-  - encoder: FacebookAI/roberta-base
+  - encoder: FacebookAI/roberta-large
     lora: 4
-    window: 48
+    dropout: 0.05
+    window: 80
     overlap: 0
     stages:
       - data: [{file: claire.train.jsonl}]
-        epochs: 2
-        learning_rate: 6.0e-4
+        epochs: 3
+        learning_rate: 5.0e-4
         head_rate_factor: 1
+        batch_tokens: 3072
 validation: claire.dev.jsonl
 share_files: true
+research_only: true
 terms: For research and evaluation only. Its training data is under CC BY-NC-SA 3.0, which rules out commercial use.
 credits:
   - "Clarifications: CLAIRE (SemEval-2022 Task 7), by Roth, Anthonio and Sauer, from wikiHow."

@@ -1,11 +1,10 @@
-# LeCun's five members (SemEval-2021 Task 6), at base size with LoRA, and the starter. The settings are ours.
-# Each of the three kinds of encoder has a third of the weight.
+# LeCun's method (augmented copies first, then the posts themselves, and a mean of members) with the span detector on
+# the same encoders. The settings are ours.
 name: full
-group_words: 48
+group_words: 72
 tasks:
   techniques:
-    length_penalty: 0.5
-    labels:
+    labels: &techniques
       - Appeal to authority
       - Appeal to fear/prejudice
       - Bandwagon
@@ -26,81 +25,57 @@ tasks:
       - Smears
       - Thought-terminating cliché
       - Whataboutism
+  spans:
+    labels: *techniques
+    max_iou: 0
+    loss_weight: 0.5
 members:
-  - encoder: FacebookAI/roberta-base
-    lora: 4
+  - &member
+    encoder: FacebookAI/roberta-large
+    lora: 6
+    dropout: 0.05
     stages:
-      - data:
-          - &memes_augmented {file: memes.train.jsonl, augment: {copies: 10}, share: 0.5}
-          - &news_augmented {file: ptc.train.jsonl, augment: {copies: 1}, share: 0.06}
-          - &plain_augmented {file: plain.train.jsonl, augment: {copies: 2, methods: [recase, swap]}, share: 0.1}
+      - &augmented
+        data:
+          - {file: posts.random.jsonl, share: 0.5}
+          - {file: posts.mined.jsonl}
+          - {file: posts.written.jsonl}
+          - &random_changed
+            file: posts.random.jsonl
+            augment: &changes {copies: 2, methods: [bury, hashtag, disguise, recase, synonym, bury, swap, delete, insert]}
+            share: 0.3
+          - &mined_changed {file: posts.mined.jsonl, augment: {<<: *changes, copies: 1}, share: 0.25}
+          - &written_changed {file: posts.written.jsonl, augment: *changes, share: 0.3}
         epochs: 2
-        learning_rate: 1.0e-3
+        learning_rate: 6.0e-4
         head_rate_factor: 2
-        batch_tokens: 512
-  - encoder: FacebookAI/roberta-base
-    lora: 4
-    continues: 1
-    stages: &on_memes
-      - data:
-          - {file: memes.train.jsonl}
-          - {file: ptc.train.jsonl, share: 0.005}
-          - {file: news.train.jsonl, share: 0.015}
-          - {<<: *plain_augmented, share: 0.03}
-        epochs: 3
-        learning_rate: 4.0e-4
+        batch_tokens: 2560
+      - &tuned
+        data:
+          - {file: posts.random.jsonl}
+          - {file: posts.mined.jsonl, share: 0.6}
+          - {file: posts.written.jsonl, share: 0.7}
+          - {<<: *random_changed, share: 0.1}
+          - {<<: *written_changed, share: 0.1}
+        epochs: 1
+        learning_rate: 2.5e-4
         head_rate_factor: 2
-        batch_tokens: 512
-  - encoder: FacebookAI/roberta-base
-    lora: 4
-    stages:
-      - data:
-          - {file: ptc.train.jsonl, share: 0.35}
-          - {file: news.train.jsonl, share: 0.04}
-          - {<<: *memes_augmented, share: 0.1}
-          - {<<: *news_augmented, share: 0.03}
-          - {<<: *plain_augmented, share: 0.05}
-        epochs: 2
-        learning_rate: 1.0e-3
-        head_rate_factor: 2
-        batch_tokens: 768
-  - encoder: FacebookAI/roberta-base
-    lora: 4
-    continues: 3
-    stages: *on_memes
-  - encoder: sentence-transformers/all-mpnet-base-v2
-    lora: 3
-    weight: 4
-    stages:
-      - data:
-          - {file: ptc.train.jsonl, share: 0.42}
-          - {file: memes.train.jsonl, share: 1.5}
-          - {file: plain.train.jsonl, share: 0.15}
-        epochs: 2
-        learning_rate: 1.0e-3
-        head_rate_factor: 3
-        batch_tokens: 768
-      - data:
-          - {file: memes.train.jsonl}
-          - {file: ptc.train.jsonl, share: 0.015}
-          - {file: plain.train.jsonl, share: 0.05}
-        epochs: 3
-        learning_rate: 5.0e-4
-        head_rate_factor: 3
-        batch_tokens: 512
-  - encoder: models/starter/techniques
-    weight: 4
-validation: memes.validation.jsonl
+        batch_tokens: 2560
+  - <<: *member
+    dropout: 0.1
+    stages: [{<<: *augmented, learning_rate: 8.0e-4}, *tuned]
+  - <<: *member
+    stages: [{<<: *augmented, learning_rate: 5.0e-4, head_rate_factor: 4}, *tuned]
+validation: posts.validation.jsonl
 share_files: true
 terms: >-
-  For research and evaluation only. The makers of its training data do not grant commercial use.
-  It departs from the paper: DeBERTa and translators could not be had when it was trained, so its fifth member is
-  MPNet, trained on news and then memes, and its augmentation has no back-translation. The starter is a sixth member.
-  That make-up was chosen on the validation examples, so the figures below are somewhat optimistic.
+  The full techniques model learned from no research-only data.
+  Its sources' stated licences allow commercial use, and none speaks for a platform's own terms.
 credits:
-  - "Memes: SemEval-2021 Task 6, by Dimitrov, Bin Ali, Shaar, Alam, Silvestri, Firooz, Nakov and Da San Martino."
-  - "News: the PTC corpus of SemEval-2020 Task 11, by Da San Martino, Yu, Barrón-Cedeño, Petrov and Nakov."
-  - "How-to sentences, presumed free of techniques: CLAIRE, by Roth, Anthonio and Sauer, from wikiHow (CC BY-NC-SA 3.0)."
-  - "Encoder: RoBERTa, by Liu and others at Facebook AI (MIT)."
-  - "Encoder: all-mpnet-base-v2, by the Sentence Transformers project (Apache 2.0), from MPNet by Song and others."
+  - "Reddit comments: GoEmotions, by Demszky and others (CC BY 4.0); informal fallacies, by Sahai and others (MIT); Change My View, by Habernal and others (Apache 2.0)."
+  - "Other comments: Civil Comments and Jigsaw (CC0); Wikipedia talk pages, by Pavlopoulos and others (Apache 2.0); sjtuprog/fox-news-comments (MIT); whataboutism, by Phi and others (MIT); toxicity, by Surge AI (MIT)."
+  - "Tweets: FiveThirtyEight (CC BY 4.0); Davidson and others (MIT)."
+  - "Statements and arguments: Polis, by the Computational Democracy Project (CC BY 4.0); Argotario, by UKP Lab (CC0)."
+  - "All techniques and spans are model-labelled, and some posts are model-written."
   - "Synonyms: WordNet 3.0, by Princeton University."
+  - "Encoder: RoBERTa, by Liu and others at Facebook AI (MIT)."

@@ -26,6 +26,7 @@ members:
     stages:
       - {<<: *stage, data: [{file: essays.train.jsonl, hold_out: [2, 5]}]}
 validation: essays.dev.jsonl
+research_only: true
 terms: >-
   For research and evaluation only. Its training data is under CC BY-NC-SA 4.0, which rules out commercial use.
   The span offsets that it was trained and measured on were rebuilt by program from public statistics of

@@ -16,6 +16,7 @@ members:
         batch_tokens: 4096
 validation: claire.dev.jsonl
 precision: float32
+research_only: true
 terms: For research and evaluation only. Its training data is under CC BY-NC-SA 3.0, which rules out commercial use.
 credits:
   - "Clarifications: CLAIRE (SemEval-2022 Task 7), by Roth, Anthonio and Sauer, from wikiHow."

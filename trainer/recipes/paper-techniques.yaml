@@ -3,7 +3,6 @@ name: paper
 group_words: 48
 tasks:
   techniques:
-    length_penalty: 0.5
     labels:
       - Appeal to authority
       - Appeal to fear/prejudice
@@ -55,6 +54,7 @@ members:
     stages: *on_augmented
 validation: memes.validation.jsonl
 precision: float32
+research_only: true
 terms: >-
   For research and evaluation only. The makers of its training data do not grant commercial use.
 credits:

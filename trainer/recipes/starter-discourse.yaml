@@ -17,6 +17,7 @@ members:
         batch_tokens: 2048
 validation: essays.dev.jsonl
 share_files: true
+research_only: true
 terms: >-
   For research and evaluation only. Its training data is under CC BY-NC-SA 4.0, which rules out commercial use.
   The span offsets that it was trained and measured on were rebuilt by program from public statistics of

@@ -5,18 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import torch
 
 from .errors import TrainerError
+from .posts import SPAN_FIELDS, Example, Padding, disguise, splice
 from .recipe import Augment
 from .translation import back_translate
 from .wordnet import load_synonyms
 
-Example = dict[str, Any]
-
-_SPAN_FIELDS = ("spans", "discourse")
 # Shorter words are mostly function words, which WordNet knows only as abbreviations.
 _REPLACEABLE = re.compile(r"(?<![\w'\u2019])[A-Za-z]{4,}(?![\w'\u2019])")
 
@@ -36,11 +33,20 @@ def augment(examples: Sequence[Example], spec: Augment, seed: int, device: torch
     if any("clarification" in example for example in examples):
         raise TrainerError("clarifications cannot be augmented but by refill: any change could alter a filler's grade")
     copies, to_translate = [], []
+    padding = Padding(examples)
+    additions: dict[str, Callable[[Example, random.Random], Example]] = {
+        "hashtag": padding.add_hashtags,
+        "bury": padding.bury,
+        "splice": lambda example, rng: splice(example, rng.choice(examples), rng),
+    }
     for index, example in enumerate(examples):
         for copy in range(spec.copies):
             method = spec.methods[(index + copy) % len(spec.methods)]
             if method == "translate":
                 to_translate.append(example)
+                continue
+            if method in additions:
+                copies.append(additions[method](example, rng))
                 continue
             words = _split(example)
             for _ in range(1 if method == "recase" else max(1, round(spec.rate * len(words)))):
@@ -68,11 +74,11 @@ def _refilled(clarifications: Sequence[Example], copies: int, rng: random.Random
 def _reworded(example: Example, text: str) -> Example:
     """Spans do not survive translation, so the copy teaches only techniques."""
     labels = example.get("labels", sorted({span["label"] for span in example.get("spans", [])}))
-    return {key: value for key, value in example.items() if key not in _SPAN_FIELDS} | {"text": text, "labels": labels}
+    return {key: value for key, value in example.items() if key not in SPAN_FIELDS} | {"text": text, "labels": labels}
 
 
 def _split(example: Example) -> list[_Word]:
-    spans = {(field, index): span for field in _SPAN_FIELDS for index, span in enumerate(example.get(field) or [])}
+    spans = {(field, index): span for field in SPAN_FIELDS for index, span in enumerate(example.get(field) or [])}
     words = []
     for word in re.finditer(r"(\S+)(\s*)", example["text"]):
         inside = (key for key, span in spans.items() if span["start"] < word.end(1) and word.start() < span["end"])
@@ -89,7 +95,7 @@ def _join(example: Example, words: list[_Word]) -> Example:
         text += word.text + (word.gap or " ")
     moved = {
         field: [span | places[field, index] for index, span in enumerate(example[field]) if (field, index) in places]
-        for field in _SPAN_FIELDS
+        for field in SPAN_FIELDS
         if example.get(field) is not None
     }
     return example | moved | {"text": text.rstrip()}
@@ -140,6 +146,15 @@ def _delete(words: list[_Word], rng: random.Random) -> None:
             words[place - 1] = replace(words[place - 1], gap=gone.gap)
 
 
+def _disguise(words: list[_Word], rng: random.Random) -> None:
+    """Words in spans are the likeliest to be hidden, but others are too, or any odd spelling would earn a label."""
+    found = [(place, match) for place, word in enumerate(words) if (match := _REPLACEABLE.search(word.text))]
+    if found:
+        [(place, match)] = rng.choices(found, [3 if words[place].spans else 1 for place, _ in found])
+        hidden = match.string[: match.start()] + disguise(match[0], rng) + match.string[match.end() :]
+        words[place] = replace(words[place], text=hidden)
+
+
 def _recase(words: list[_Word], rng: random.Random) -> None:
     """Memes shout and news does not, and a cased encoder must not learn the label from that."""
     capitals = sum(word.text.isupper() for word in words) * 2 < len(words)
@@ -155,4 +170,5 @@ _EDITS: dict[str, Callable[[list[_Word], random.Random], None]] = {
     "swap": _swap,
     "delete": _delete,
     "recase": _recase,
+    "disguise": _disguise,
 }

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +11,14 @@ from typing import Any
 
 from .errors import TrainerError
 from .network import Network
-from .recipe import Member, Recipe, Task
+from .recipe import Member, Recipe, Task, stored_recipe
 
 MANIFEST = "manifest.json"
 CARD = "README.md"
 CONFIG_KEY = "encoder_config"
 _COPY_NOTE = "\nThis copy is {}. The figures are of the {} one.\n"
-_FORMAT = 1
-_NORMALIZER = 1
+_FORMAT = 2
+_NORMALIZER = 2
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,8 @@ class Parts:
     network: Network
     tokenizer: bytes
     trained: bool = False
-    terms: str = ""
-    credits: Sequence[str] = ()
-    """These two come from the bundle that it was tuned from, whose data it has learned too."""
+    learned_from: Sequence[Recipe] = ()
+    """The recipes of the bundles that it was tuned from or taught by. Their terms hold for it too."""
 
     @cached_property
     def mask_token(self) -> int | None:
@@ -47,12 +46,10 @@ class StoredBundle:
             self._manifest = json.loads((folder / MANIFEST).read_bytes())
         except ValueError as error:
             raise TrainerError(f"{folder / MANIFEST} is damaged: {error}") from error
-        if self._manifest.get("format") != _FORMAT:
-            raise TrainerError(f"{folder} is not a bundle of format {_FORMAT}")
-        if self._manifest.get("normalizer") != _NORMALIZER:
-            raise TrainerError(f"{folder} was not trained with normalizer {_NORMALIZER}")
-        self.terms: str = self._manifest.get("terms", "")
-        self.credits: list[str] = self._manifest.get("credits", [])
+        if self._manifest.get("format") not in range(1, _FORMAT + 1):
+            raise TrainerError(f"{folder} is not a bundle of format {_FORMAT} or earlier")
+        if self._manifest.get("normalizer") not in range(1, _NORMALIZER + 1):
+            raise TrainerError(f"{folder} was not trained with normalizer {_NORMALIZER} or an earlier one")
         self.members: list[dict[str, Any]] = self._manifest["members"]
 
     def member(self, number: int) -> dict[str, Any]:
@@ -62,7 +59,10 @@ class StoredBundle:
 
     def recipe(self) -> Recipe:
         """The recipe that it was made by."""
-        return Recipe.model_validate(self._manifest["recipe"] | {"terms": self.terms, "credits": self.credits})
+        return stored_recipe(self._manifest)
+
+    def serves_any(self, tasks: Iterable[str]) -> bool:
+        return any(task in self._manifest["tasks"] for task in tasks)
 
     def has_head(self, name: str, task: Task) -> bool:
         if name not in self._manifest["tasks"]:
@@ -75,6 +75,13 @@ class StoredBundle:
         if _sha256(content) != self._manifest["files"][name]:
             raise TrainerError(f"{self.folder / name} is damaged: its SHA-256 is not the one in {MANIFEST}")
         return content
+
+
+def bundles_in(models: Path) -> list[StoredBundle]:
+    """Takes a bundle or a set of them."""
+    if (models / MANIFEST).is_file():
+        return [StoredBundle(models)]
+    return [StoredBundle(manifest.parent) for manifest in sorted(models.glob(f"[!.]*/{MANIFEST}"))]
 
 
 def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draft: bool = False) -> None:
@@ -108,13 +115,15 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
             entry["embeddings"] = write_by_content("embeddings", ".pb", table)
         entries.append(entry)
 
+    origins = [recipe, *(origin for member in members for origin in member.learned_from)]
     manifest = {
         "format": _FORMAT,
         "normalizer": _NORMALIZER,
         "name": recipe.name,
         "group_words": recipe.group_words,
-        "terms": _join_terms([recipe.terms, *(member.terms for member in members)]),
-        "credits": list(dict.fromkeys([*recipe.credits, *(line for member in members for line in member.credits)])),
+        "research_only": any(origin.research_only for origin in origins),
+        "terms": _join_terms([origin.terms for origin in origins]),
+        "credits": list(dict.fromkeys(line for origin in origins for line in origin.credits)),
         "tasks": {name: head.manifest() for name, head in members[0].network.heads.items()},
         "members": entries,
         "files": files,
@@ -129,9 +138,12 @@ def _join_terms(terms: Sequence[str]) -> str:
 
 
 def carry_calibration(manifest: Path, bundle: Path) -> None:
-    """Gives a new export the thresholds and figures of that manifest, and the card that lies beside it."""
+    """Gives a new export the thresholds, figures and terms of that manifest, and the card that lies beside it."""
     before, now = (json.loads(path.read_bytes()) for path in (manifest, bundle / MANIFEST))
     now |= {key: before[key] for key in ("tasks", "quality") if key in before}
+    now |= stored_recipe(before).model_dump(include={"research_only", "terms", "credits"})
+    for head in now["tasks"].values():
+        head.pop("length_penalty", None)  # of format 1
     (bundle / MANIFEST).write_text(json.dumps(now, indent=2), encoding="utf-8")
     card = manifest.with_name(CARD)
     if card.exists():

@@ -1,6 +1,7 @@
 """The `suasion-train` command."""
 
 import argparse
+import gc
 import json
 import logging
 import sys
@@ -29,8 +30,9 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--work", type=Path, help="folder for checkpoints (default: runs/RECIPE)")
     add("--out", type=Path, help="folder for the bundle (default: WORK/bundle)")
     add("--restart", action="store_true", help="discard checkpoints instead of resuming from them")
+    add("--member", type=int, metavar="N", help="train only that member's checkpoint, so that several can run at once")
     add("--checkpoint-seconds", type=float, default=60, help="time between checkpoints (default: 60)")
-    add("--save-adapters", type=Path, metavar="DIR", help="also keep the LoRA adapters and the calibration there")
+    add("--save-adapters", type=Path, metavar="DIR", help="also keep the adapters and the calibration there")
     add("--from-adapters", type=Path, metavar="DIR", help="build the bundle from saved adapters, with no training")
     add("--device", choices=["cpu", "cuda"], default="cpu")
     add("--bfloat16", action="store_true", help="mixed precision: faster only on hardware that has bfloat16")
@@ -49,15 +51,22 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         if args.device == "cuda" and not torch.cuda.is_available():
             raise TrainerError("--device cuda was given, and PyTorch finds no GPU")
+        # cuDNN builds a plan for each shape of batch, and nearly every step has a new shape.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+        # The collector would walk every row again and again while they load.
+        gc.set_threshold(100_000)
         # Some encoders have parameters that take no part, such as Longformer's global attention.
         exchange = DistributedDataParallelKwargs(find_unused_parameters=True)
         accelerator = Accelerator(cpu=args.device == "cpu", kwargs_handlers=[exchange])
         machine = Machine(accelerator, args.bfloat16, args.checkpoint_seconds)
         recipe = StoredBundle(args.recipe).recipe() if args.recipe.is_dir() else read_recipe(args.recipe)
         recipe = recipe.model_copy(update={"precision": args.precision or recipe.precision})
-        job = Job(recipe, args.data, args.out or work / "bundle", work, Service.find(args.suasion), machine)
+        service = Service.find(args.suasion, has_gpu=args.device == "cuda")
+        job = Job(recipe, args.data, args.out or work / "bundle", work, service, machine)
         if args.recipe.is_dir():
             job.export(args.recipe)
+        elif args.member is not None:
+            job.train_member(args.member, restart=args.restart)
         elif args.from_adapters:
             job.rebuild(args.from_adapters)
         else:

@@ -25,7 +25,7 @@ _PARAMETER, _TRANSPOSED, _SCALE = "parameter/", "/transposed", "/scale"
 _SMOOTHING_KEY = "smoothing"
 
 # Products of 8-bit weights can saturate on x86 processors without VNNI; those of 7-bit weights cannot.
-_WEIGHT_LIMIT = 63
+WEIGHT_LIMIT = 63
 _INT8_LIMIT = 127
 # An activation's output is hardly ever below zero, so it gets most of a byte's steps for the rest.
 _ACTIVATED_ZERO, _ACTIVATED_LOWEST = 31, 0.17
@@ -148,7 +148,7 @@ class Graph:
     def _quantise_weight(self, layer: str) -> tuple[str, str]:
         key = f"{_PARAMETER}{layer}.weight{_TRANSPOSED}"
         integers, scales = quantise_rows(
-            self._parameters[f"{layer}.weight"] * self._smoothing.get(layer, 1), _WEIGHT_LIMIT
+            self._parameters[f"{layer}.weight"] * self._smoothing.get(layer, 1), WEIGHT_LIMIT
         )
         return self._store(key, integers.T), self.to_float(self._store(key + _SCALE, scales))
 

@@ -5,16 +5,16 @@ import json
 import logging
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from . import adapters
-from .bundle import MANIFEST, Parts, StoredBundle, carry_calibration, write_bundle
+from .bundle import MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, write_bundle
 from .checkpoint import Checkpoint
 from .errors import TrainerError
 from .loop import Machine, train
@@ -39,45 +39,32 @@ class Job:
 
     def train(self, *, restart: bool = False, keep_adapters: Path | None = None) -> list[dict[str, Any]]:
         """Gives the figures that calibration measured."""
-        if keep_adapters:
-            adapters.check_adaptable(self.recipe)
-        self.work.mkdir(parents=True, exist_ok=True)
-        members, accelerator = self._load_members(), self.machine.accelerator
-        data = Sources(
-            self.data, self.work, self.service, list(self.recipe.tasks), self.recipe.seed, accelerator.device
-        )
-        # Every file is read before any training, so that a bad line does not surface hours later.
-        with accelerator.main_process_first():
-            encoded = [self._encode(member, data) for member in members]
-
-        fingerprints: list[str] = []
-        for index, (member, files) in enumerate(zip(members, encoded, strict=True)):
-            seed, inherited = self.recipe.seed + index, ""
-            if earlier := member.spec.continues:
-                member.network.load_tuned(members[earlier - 1].network.tuned())
-                inherited = fingerprints[earlier - 1]
-            fingerprints.append(self._fingerprint(member, [seed, inherited, *map(data.digest, files)]))
-            checkpoint = Checkpoint(self.work / f"member-{index + 1}.safetensors", fingerprints[-1])
-            if restart:
-                checkpoint.path.unlink(missing_ok=True)
-            if steps := plan_steps(member.spec.stages, files, seed):
-                log.info("training member %d of %d from %s", index + 1, len(members), member.spec.encoder)
-                train(member, steps, seed, checkpoint, self.machine)
-            if member.spec.lora:
-                adapters.round_for_storage(member)
-        if not accelerator.is_main_process:
+        members = self._load_members(range(1, len(self.recipe.members) + 1))
+        kept = {number: member for number, member in members.items() if keep_adapters and member.spec.is_tuned()}
+        pretrained = {number: adapters.pretrained_matrices(member) for number, member in kept.items()}
+        self._train_members(members, restarted=members if restart else ())
+        if not self.machine.accelerator.is_main_process:
             return []
 
-        with self._publishing(members) as bundle:
+        made = {number: adapters.make_adapter(member, pretrained[number]) for number, member in kept.items()}
+        with self._publishing([self._with_teachers(member) for member in members.values()]) as bundle:
             reports = self._calibrate(bundle)
         if keep_adapters:
-            adapters.save_adapters(keep_adapters, members, self.out)
+            adapters.save_adapters(keep_adapters, made, self.out)
         return reports
+
+    def train_member(self, number: int, *, restart: bool = False) -> None:
+        """Leaves a finished checkpoint for `train` to find. The members that it continues are trained first."""
+        if not 1 <= number <= len(self.recipe.members):
+            raise TrainerError(f"the recipe has no member {number}")
+        lineage = [number]
+        while earlier := self.recipe.members[lineage[0] - 1].continues:
+            lineage.insert(0, earlier)
+        self._train_members(self._load_members(lineage), restarted=[number] if restart else ())
 
     def rebuild(self, folder: Path) -> None:
         """Builds the bundle from its adapters, with no data and no training."""
-        adapters.check_adaptable(self.recipe)
-        members = self._load_members()
+        members = list(self._load_members(range(1, len(self.recipe.members) + 1)).values())
         adapters.load_adapters(folder, self.recipe, members)
         with self._publishing(members) as bundle:
             adapters.restore_calibration(folder, bundle)
@@ -92,24 +79,63 @@ class Job:
         with self._publishing(members) as bundle:
             carry_calibration(source / MANIFEST, bundle)
 
-    def _load_members(self) -> list[Parts]:
-        members = []
-        for seed, spec in enumerate(self.recipe.members, start=self.recipe.seed):
-            torch.manual_seed(seed)
-            members.append(load_member(spec, self.recipe.tasks))
+    def _load_members(self, numbers: Iterable[int]) -> dict[int, Parts]:
+        members = {}
+        for number in numbers:
+            torch.manual_seed(self._seed(number))
+            members[number] = load_member(self.recipe.members[number - 1], self.recipe.tasks)
         return members
 
-    def _encode(self, member: Parts, data: Sources) -> dict[Source, list[Row]]:
+    def _seed(self, number: int) -> int:
+        return self.recipe.seed + number - 1
+
+    def _train_members(self, members: Mapping[int, Parts], restarted: Container[int]) -> None:
+        self.work.mkdir(parents=True, exist_ok=True)
+        accelerator = self.machine.accelerator
+        data = Sources(
+            self.data, self.work, self.service, list(self.recipe.tasks), self.recipe.seed, accelerator.device
+        )
+        # Every file is read before any training, so that a bad line does not surface hours later.
+        with accelerator.main_process_first():
+            known: dict[Hashable, dict[Source, list[Row]]] = {}
+            encoded = {number: self._encode(member, data, known) for number, member in members.items()}
+
+        fingerprints: dict[int, str] = {}
+        for number, member in members.items():
+            seed, files, inherited = self._seed(number), encoded[number], ""
+            if earlier := member.spec.continues:
+                member.network.load_tuned(members[earlier].network.tuned())
+                inherited = fingerprints[earlier]
+            fingerprints[number] = self._fingerprint(member, [seed, inherited, *map(data.digest, files)])
+            checkpoint = Checkpoint(self.work / f"member-{number}.safetensors", fingerprints[number])
+            if number in restarted:
+                checkpoint.path.unlink(missing_ok=True)
+            if steps := plan_steps(member.spec.stages, files, seed):
+                log.info("training member %d of %d from %s", number, len(self.recipe.members), member.spec.encoder)
+                train(member, steps, seed, checkpoint, self.machine)
+
+    def _with_teachers(self, member: Parts) -> Parts:
+        teachers = dict.fromkeys(Path(source.teacher) for source in sources(member.spec) if source.teacher)
+        bundles = [each for teacher in teachers for each in bundles_in(teacher) if each.serves_any(self.recipe.tasks)]
+        return replace(member, learned_from=[*member.learned_from, *(bundle.recipe() for bundle in bundles)])
+
+    def _encode(
+        self, member: Parts, data: Sources, known: dict[Hashable, dict[Source, list[Row]]]
+    ) -> dict[Source, list[Row]]:
+        """Members with one tokenizer and window share their rows, which are kept in known."""
+        rows = known.setdefault((member.tokenizer, member.spec.window, member.spec.overlap), {})
+        wanted = {source: source.model_copy(update={"share": 1.0}) for source in sources(member.spec)}
         with tempfile.TemporaryDirectory(dir=self.work) as folder:
             draft = Path(folder)
             write_bundle(draft, self.recipe, [member], draft=True)
             validation = self.service.encode(draft, self.data / self.recipe.validation)
-            files = {source: data.rows(source, draft) for source in dict.fromkeys(sources(member.spec))}
+            rows |= {whole: data.rows(whole, draft) for whole in dict.fromkeys(wanted.values()) if whole not in rows}
+        files = {source: rows[whole] for source, whole in wanted.items()}
         trained = member.trained or member.spec.continues
         for task in self.recipe.tasks:
             if not any(task in row.targets for row in validation):
                 raise TrainerError(f"no example in {self.recipe.validation} is labelled for {task}")
-            if not trained and not any(task in row.targets for rows in files.values() for row in rows):
+            if not trained and not any(task in row.targets for each in files.values() for row in each):
                 raise TrainerError(f"no stage of {member.spec.encoder} has an example labelled for {task}")
         if any(stage.mask_tokens for stage in member.spec.stages) and member.mask_token is None:
             raise TrainerError(f"mask_tokens is set, and {member.spec.encoder} has no mask token")

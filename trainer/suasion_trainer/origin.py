@@ -59,7 +59,7 @@ def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
         if name in parameters and name.split(".")[0] not in fresh:
             parameter.data.copy_(parameters[name])
     tokenizer = bundle.read(stored["tokenizer"])
-    return Parts(member, stored["encoder"], network, tokenizer, not fresh, bundle.terms, bundle.credits)
+    return Parts(member, stored["encoder"], network, tokenizer, not fresh, [bundle.recipe()])
 
 
 def _start_label_words(head: LabelWords, parts: Parts) -> None:

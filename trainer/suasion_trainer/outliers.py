@@ -9,7 +9,7 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from .rows import NO_WORD, Batch, Row
+from .rows import Batch, Row
 
 _ROWS, _WIDTH = 16, 16
 _WORTH_SMOOTHING = 16  # times the usual channel; it costs a pass over the activations
@@ -25,9 +25,9 @@ def smoothing_factors(network: nn.Module, vocabulary: int) -> dict[str, Tensor]:
 
     layers = [(name, layer) for name, layer in network.named_modules() if isinstance(layer, nn.Linear)]
     hooks = [layer.register_forward_pre_hook(partial(measure, name)) for name, layer in layers]
-    zeros, tokens = torch.zeros(_WIDTH, dtype=torch.long), torch.Generator().manual_seed(0)
-    rows = torch.randint(vocabulary, (_ROWS, _WIDTH), generator=tokens)
-    network(Batch([Row(ids, zeros, zeros + NO_WORD, zeros + 1, {}, 0) for ids in rows]))
+    rows = torch.randint(vocabulary, (_ROWS, _WIDTH), generator=torch.Generator().manual_seed(0))
+    rest = {"token_type_ids": [0] * _WIDTH, "focus": (0, _WIDTH), "targets": {}, "line": 0}
+    network(Batch([Row.from_json(rest | {"input_ids": ids}) for ids in rows.tolist()]))
     for hook in hooks:
         hook.remove()
 

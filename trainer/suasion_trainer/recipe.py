@@ -10,7 +10,9 @@ from .errors import TrainerError
 
 TaskName = Literal["techniques", "spans", "discourse", "plausibility"]
 Precision = Literal["int8", "float16", "float32"]
-Method = Literal["synonym", "insert", "swap", "delete", "recase", "translate", "refill"]
+Method = Literal[
+    "synonym", "insert", "swap", "delete", "recase", "disguise", "hashtag", "bury", "splice", "translate", "refill"
+]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -21,7 +23,8 @@ class Section(BaseModel):
 class Task(Section):
     labels: Annotated[list[str], Field(min_length=1)]
     loss_weight: PositiveFloat = 1.0
-    length_penalty: Annotated[float, Field(ge=0)] = 0.0
+    length_penalty: Annotated[float, Field(exclude=True)] = 0.0
+    """Has no effect. Stored recipes and bundles may hold it."""
     max_iou: Share = 0.5
     fusion_iou: Share = 0.0
     snap_ends: bool = False
@@ -48,6 +51,8 @@ class Source(Section):
             raise ValueError("hold_out is a fold and the number of folds, such as [2, 5]")
         if self.augment and "refill" in self.augment.methods and (len(self.augment.methods) > 1 or not self.teacher):
             raise ValueError("refill needs a teacher to grade its fillers, and goes with no other method")
+        if self.augment and "splice" in self.augment.methods and not self.teacher:
+            raise ValueError("splice makes new texts, so it needs a teacher to label them")
         return self
 
 
@@ -81,6 +86,9 @@ class Member(Section):
     weight: PositiveFloat = 1.0
     stages: list[Stage] = []
 
+    def is_tuned(self) -> bool:
+        return bool(self.stages or self.continues or self.lora)
+
     def network(self) -> dict[str, Any]:
         """The settings that decide which parameters it has."""
         return self.model_dump(include={"encoder", "encoder_member", "layers", "lora"})
@@ -96,6 +104,7 @@ class Recipe(Section):
     techniques_bundle: str | None = None
     precision: Precision = "int8"
     share_files: bool = False
+    research_only: bool = False
     terms: str = ""
     credits: list[str] = []
 
@@ -116,7 +125,15 @@ class Recipe(Section):
 
     def stored(self) -> dict[str, Any]:
         """What a manifest keeps of it."""
-        return self.model_dump(mode="json", exclude={"terms", "credits"}, exclude_defaults=True)
+        return self.model_dump(mode="json", exclude={"research_only", "terms", "credits"}, exclude_defaults=True)
+
+
+def stored_recipe(manifest: dict[str, Any]) -> Recipe:
+    """The recipe that a bundle was made by."""
+    terms = {"terms": manifest.get("terms", ""), "credits": manifest.get("credits", [])}
+    # Format 1 has no such field, and says it only in words.
+    said = manifest["format"] == 1 and "research and evaluation only" in terms["terms"]
+    return Recipe.model_validate(manifest["recipe"] | terms | {"research_only": manifest.get("research_only", said)})
 
 
 def sources(member: Member) -> list[Source]:

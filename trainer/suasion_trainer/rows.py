@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
+from numpy.typing import NDArray
 
 from .recipe import Source, Stage
 
@@ -15,43 +15,39 @@ NO_WORD = -1
 _MASKED_ROWS, _MASKED_TOKENS = 0.8, 0.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """One line of `suasion encode`."""
 
-    input_ids: Tensor
-    token_type_ids: Tensor
-    words: Tensor
-    focus_mask: Tensor
+    tokens: NDArray[np.int32]
+    """Each token's id, segment and word. One array is several times quicker to load than a tensor for each."""
+    focus: slice
     targets: dict[str, Any]
     line: int
 
     @classmethod
     def from_json(cls, line: dict[str, Any]) -> Self:
-        length = len(line["input_ids"])
-        focus = torch.zeros(length, dtype=torch.long)
-        focus[slice(*line.get("focus", (0, 0)))] = 1
-        words = torch.tensor(line.get("words", [NO_WORD] * length))
-        ids, segments = torch.tensor(line["input_ids"]), torch.tensor(line["token_type_ids"])
-        return cls(ids, segments, words, focus, line["targets"], line["line"])
+        ids = line["input_ids"]
+        tokens = np.array([ids, line["token_type_ids"], line.get("words") or [NO_WORD] * len(ids)], dtype=np.int32)
+        return cls(tokens, slice(*line.get("focus", (0, 0))), line["targets"], line["line"])
 
     def __len__(self) -> int:
-        return len(self.input_ids)
+        return int(self.tokens.shape[1])
 
 
 class Batch:
     """Rows padded to one width."""
 
     def __init__(self, rows: Sequence[Row], device: torch.device | str = "cpu") -> None:
-        def pad(tensors: list[Tensor], value: int = 0) -> Tensor:
-            return pad_sequence(tensors, batch_first=True, padding_value=value).to(device)
-
+        padded = np.zeros((5, len(rows), max(map(len, rows))), dtype=np.int64)
+        _, _, words, attention, focus = padded
+        words[:] = NO_WORD
+        for index, row in enumerate(rows):
+            padded[:3, index, : len(row)] = row.tokens
+            attention[index, : len(row)] = focus[index, row.focus] = 1
         self.rows = rows
-        self.input_ids = pad([row.input_ids for row in rows])
-        self.attention_mask = pad([torch.ones_like(row.input_ids) for row in rows])
-        self.token_type_ids = pad([row.token_type_ids for row in rows])
-        self.focus_mask = pad([row.focus_mask for row in rows])
-        self.words = pad([row.words for row in rows], NO_WORD)
+        tensors = torch.from_numpy(padded).to(device)
+        self.input_ids, self.token_type_ids, self.words, self.attention_mask, self.focus_mask = tensors
 
     def mask_some(self, mask_token: int) -> None:
         """Hides some of the words' tokens in most rows, so that a model learns from context."""

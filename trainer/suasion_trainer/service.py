@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from .bundle import bundles_in
 from .errors import TrainerError
 from .rows import Row
 
@@ -18,15 +19,16 @@ _MACHINE_SETTINGS = ("SUASION_ONNXRUNTIME", "SUASION_WORKERS")
 @dataclass(frozen=True)
 class Service:
     program: str
+    has_gpu: bool = False
 
     @classmethod
-    def find(cls, program: str | None) -> Self:
+    def find(cls, program: str | None, *, has_gpu: bool = False) -> Self:
         """Takes the given program, or else the checkout's own, or else the one on PATH."""
         built = Path(__file__).parents[2] / "bin" / "suasion"
         found = shutil.which(program) if program else shutil.which(built) or shutil.which("suasion")
         if found is None:
             raise TrainerError(f"cannot find {program or 'suasion'}: run `make build`, or give its path with --suasion")
-        return cls(str(found))
+        return cls(str(found), has_gpu)
 
     def encode(self, bundle: Path, examples: Path) -> list[Row]:
         return [Row.from_json(row) for row in self._run("encode", bundle, examples)]
@@ -36,11 +38,17 @@ class Service:
         self._run("encode", "--check", bundle, examples)
 
     def calibrate(self, models: Path, tasks: Iterable[str], examples: Path) -> list[dict[str, Any]]:
-        return self._run("calibrate", "--models", models, "--tasks", ",".join(tasks), examples)
+        return self._run("calibrate", *self._model_flags(models, tasks), examples)
 
     def score(self, models: str, tasks: Iterable[str], records: Path) -> list[dict[str, Any]]:
         flags = ["--languages=any", "--discourse-min-words=1"]
-        return self._run("score", "--models", models, "--tasks", ",".join(tasks), *flags, records)
+        return self._run("score", *self._model_flags(Path(models), tasks), *flags, records)
+
+    def _model_flags(self, models: Path, tasks: Iterable[str]) -> list[str | Path]:
+        """Only float16 bundles can run on a GPU."""
+        precisions = {member["precision"] for bundle in bundles_in(models) for member in bundle.members}
+        device = "cuda" if self.has_gpu and precisions == {"float16"} else "cpu"
+        return ["--models", models, "--tasks", ",".join(tasks), "--device", device]
 
     def _run(self, *arguments: str | Path) -> list[dict[str, Any]]:
         # A service's own variables, such as its preset, would change how examples are read.

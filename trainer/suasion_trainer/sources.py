@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -10,9 +11,10 @@ from pathlib import Path
 
 import torch
 
-from .augment import Example, augment
+from .augment import augment
 from .bundle import MANIFEST
 from .errors import TrainerError
+from .posts import Example
 from .recipe import Source
 from .rows import Row
 from .service import Service
@@ -43,20 +45,14 @@ class Sources:
         return digest.hexdigest()
 
     def rows(self, source: Source, draft: Path) -> list[Row]:
-        """Encodes for the draft bundle. Derived examples are kept, since they are slow to make."""
+        """Encodes for the draft bundle."""
         original = self.data / source.file
         if not (source.hold_out or source.augment or source.teacher):
             return self.service.encode(draft, original)
-        # Either names bad lines by their place in the user's own file.
-        if source.teacher:
-            self.service.check(draft, original)
-        else:
-            self.service.encode(draft, original)
-
-        kept = self.cache / f"{original.stem}-{self.digest(source)[:8]}.jsonl"
-        if not kept.exists():
-            _write(kept, self._derive(source))
-        examples = _read(kept)
+        if not self._kept(source).exists():
+            # Either names bad lines by their place in the user's own file.
+            (self.service.check if source.teacher else self.service.encode)(draft, original)
+        examples = self.examples(source)
         soft = [example.pop(_SOFT_TARGETS, None) for example in examples]
         rows = self.service.encode(draft, _write(draft / source.file.replace("/", "-"), examples))
         # A text's scores are the highest over its rows, so they suit only a text of one row.
@@ -71,7 +67,23 @@ class Sources:
             for row in rows
         ]
 
+    def examples(self, source: Source) -> list[Example]:
+        """Derived examples are kept, since they are slow to make."""
+        kept = self._kept(source)
+        if kept.exists():
+            return _read(kept)
+        examples = self._derive(source)
+        _write(kept, examples)
+        return examples
+
+    def _kept(self, source: Source) -> Path:
+        return self.cache / f"{Path(source.file).stem}-{self.digest(source)[:8]}.jsonl"
+
     def _derive(self, source: Source) -> list[Example]:
+        if source.teacher:
+            untaught = self.examples(source.model_copy(update={"teacher": None}))
+            log.info("labelling %s with %s", source.file, source.teacher)
+            return self._taught(untaught, source.teacher)
         examples = _read(self.data / source.file)
         if source.hold_out:
             fold, folds = source.hold_out
@@ -79,15 +91,12 @@ class Sources:
         if source.augment:
             log.info("augmenting %s", source.file)
             examples = augment(examples, source.augment, self.seed, self.device)
-        if source.teacher:
-            log.info("labelling %s with %s", source.file, source.teacher)
-            examples = self._taught(examples, source.teacher)
         return examples
 
     def _taught(self, examples: Sequence[Example], teacher: str) -> list[Example]:
         """Puts the teacher's answers in place of any labels."""
         inputs = [{field: example[field] for field in _INPUT_FIELDS if field in example} for example in examples]
-        questions = _write(self.cache / "questions.jsonl", inputs)
+        questions = _write(self.cache / f"questions-{os.getpid()}.jsonl", inputs)
         answered: dict[int, Example] = {}
         for message in self.service.score(teacher, self.tasks, questions):
             if message["outcome"] != "scored":
@@ -115,6 +124,6 @@ def _read(path: Path) -> list[Example]:
 
 
 def _write(path: Path, examples: Sequence[Example]) -> Path:
-    partial = path.with_suffix(".partial")
+    partial = path.with_suffix(f".{os.getpid()}.partial")  # several members may be training at once
     partial.write_text("".join(json.dumps(example) + "\n" for example in examples), encoding="utf-8")
     return partial.replace(path)

@@ -1,5 +1,6 @@
 """LoRA, members that continue others, and bundles built again from their adapters."""
 
+import json
 import os
 import shutil
 import socket
@@ -28,15 +29,54 @@ def trained(tmp_path_factory, encoders, data):
 
 def test_lora_learns_and_a_member_goes_on_from_the_one_that_it_continues(trained):
     assert toy.metrics(trained / "bundle")["spans"]["f1"] > 0.8
-    first, second = (load_file(trained / f"adapters/member-{number}.safetensors") for number in (1, 2))
+    first, second = (load_file(trained / f"member-{number}.safetensors") for number in (1, 2))
     assert all("lora_" in name for name in first if name.startswith("encoder."))
-    assert 0 < max((first[name] - second[name]).abs().max() for name in first) < 0.01
+    assert 0 < max((first[name] - second[name]).abs().max() for name in first if "/" not in name) < 0.01
 
 
 def test_adapters_give_the_same_bundle_with_no_data(trained, encoders, tmp_path):
     rebuilt = toy.train(tmp_path, "nowhere", two_stage(encoders["bert"]), f"--from-adapters={trained}/adapters")
     assert toy.score(rebuilt, RECORDS) == toy.score(trained / "bundle", RECORDS)
     assert (rebuilt / "README.md").read_text() == (trained / "bundle/README.md").read_text()
+
+
+def test_a_fully_tuned_member_has_an_adapter_too(encoders, data, tmp_path):
+    members = [toy.member(encoders["bert"], 2)]
+    bundle = toy.train(tmp_path / "trained", data, members, f"--save-adapters={tmp_path}/adapters")
+    rebuilt = toy.train(tmp_path / "rebuilt", "nowhere", members, f"--from-adapters={tmp_path}/adapters")
+    assert toy.manifest(rebuilt)["files"] == toy.manifest(bundle)["files"]
+
+
+def test_adapters_stored_as_plain_floats_with_format_1_still_build(trained, encoders, tmp_path):
+    folder = tmp_path / "adapters"
+    folder.mkdir()
+    for name in ("member-1.safetensors", "member-2.safetensors"):
+        tuned = {key: value.half() for key, value in load_file(trained / name).items() if "/" not in key}
+        save_file(tuned, folder / name)
+    old = toy.manifest(trained / "bundle") | {"format": 1, "normalizer": 1}
+    for section in (old, old["recipe"]):
+        section["tasks"]["techniques"]["length_penalty"] = 0.5
+    (folder / "calibration.json").write_text(json.dumps(old))
+    rebuilt = toy.train(tmp_path, "nowhere", two_stage(encoders["bert"]), f"--from-adapters={folder}")
+    got, want = ([m["labels"] for m in toy.score(b, RECORDS)["techniques"]] for b in (rebuilt, trained / "bundle"))
+    assert got == want
+
+
+def test_members_trained_one_at_a_time_make_the_same_bundle(trained, encoders, data, tmp_path):
+    bundle = toy.train(tmp_path, data, two_stage(encoders["bert"]), "--member=2", "--bfloat16")
+    assert not bundle.exists()
+    finished = (tmp_path / "member-2.safetensors").stat().st_mtime_ns
+    toy.train(tmp_path, data, two_stage(encoders["bert"]), f"--save-adapters={tmp_path}/adapters")
+    assert (tmp_path / "member-2.safetensors").stat().st_mtime_ns == finished
+    assert toy.manifest(bundle)["files"] == toy.manifest(trained / "bundle")["files"]
+
+
+def test_a_student_takes_on_its_teachers_terms(trained, encoders, data, tmp_path):
+    teacher = shutil.copytree(trained / "bundle", tmp_path / "teacher")
+    toy.edit_manifest(teacher, lambda m: m.update(research_only=True, terms="Not for sale.", credits=["Makers."]))
+    stage = toy.stage("text.train.jsonl", 1, {"teacher": str(teacher)})
+    stored = toy.manifest(toy.train(tmp_path, data, [{"encoder": encoders["bert"], "stages": [stage]}], terms="Mine."))
+    assert (stored["research_only"], stored["terms"], stored["credits"]) == (True, "Mine. Not for sale.", ["Makers."])
 
 
 def test_adapters_also_give_a_float16_bundle(trained, encoders, tmp_path):
@@ -52,8 +92,6 @@ def test_adapters_are_refused_for_another_recipe_or_encoder(encoders, data, tmp_
     toy.train(tmp_path, data, [toy.member(encoder, lora=2)], f"--save-adapters={tmp_path}/adapters")
     with pytest.raises(SystemExit, match="trained by another recipe"):
         toy.train(tmp_path, data, [toy.member(encoder, lora=3)], f"--from-adapters={tmp_path}/adapters")
-    with pytest.raises(SystemExit, match="tuned without lora"):
-        toy.train(tmp_path, data, [toy.member(encoder)], f"--save-adapters={tmp_path}/adapters")
     weights = encoder / "model.safetensors"
     save_file({name: 2 * value for name, value in load_file(weights).items()}, weights)
     with pytest.raises(SystemExit, match="is not the model that the adapters"):

@@ -16,6 +16,7 @@ def variant(ensemble, folder, members, threshold=None):
     bundle = shutil.copytree(ensemble, folder / "-".join(map(str, members)))
     manifest = toy.manifest(bundle)
     manifest["members"] = [manifest["members"][index] for index in members]
+    toy.uncalibrate(manifest)
     if threshold:
         for head in manifest["tasks"].values():
             head["threshold"] = threshold

@@ -95,12 +95,14 @@ def test_the_service_gives_pytorchs_scores_for_the_starters(tmp_path):
         "techniques": [{"text": text, "labels": []} for text in texts],
         "plausibility": [{"clarification": clarification, "grades": [{"label": "NEUTRAL", "score": 3}] * 2}],
     }
+    raw = shutil.copytree(STARTER, tmp_path / "raw")
+    toy.edit_manifest(raw / "techniques", toy.uncalibrate)
     for task, lines in examples.items():
         file = toy.write_lines(tmp_path / f"{task}.jsonl", lines)
         recipe = read_recipe(toy.ROOT / f"trainer/recipes/starter-{task}.yaml")
         network = load_member(Member(encoder=str(STARTER / task)), recipe.tasks).network.eval()
         expected = run_network(network, Batch(Service.find(None).encode(STARTER / task, file)))[task]
-        messages = toy.suasion("score", "--tasks", task, file)
+        messages = toy.suasion("score", "--models", raw, "--tasks", task, file)
         if task == "techniques":
             got = [[message["scores"][label] for label in recipe.tasks[task].labels] for message in messages]
         else:

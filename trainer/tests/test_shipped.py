@@ -9,7 +9,7 @@ import toy
 from suasion_trainer.bundle import write_bundle
 from suasion_trainer.cli import main
 from suasion_trainer.origin import load_member
-from suasion_trainer.recipe import Member, read_recipe
+from suasion_trainer.recipe import Member, read_recipe, stored_recipe
 
 STARTER = toy.ROOT / "models/starter"
 
@@ -37,9 +37,21 @@ def test_a_float16_export_keeps_its_calibration_and_its_answers(tmp_path):
     assert [message["scores"] for message in got] == [pytest.approx(message["scores"], abs=0.005) for message in want]
 
 
-@pytest.mark.parametrize("task", ["techniques", "spans"])
-def test_the_adapters_were_calibrated_beside_todays_starter(tmp_path, task):
-    recipe = read_recipe(toy.ROOT / f"trainer/recipes/full-{task}.yaml")
-    write_bundle(tmp_path, recipe, [load_member(Member(encoder=str(STARTER / "techniques")), recipe.tasks)])
-    calibrated = json.loads((toy.ROOT / f"models/adapters/{task}/calibration.json").read_text())
-    assert toy.manifest(tmp_path)["files"]["member-1.onnx"] == calibrated["files"][calibrated["members"][-1]["graph"]]
+@pytest.mark.hub
+def test_the_memes_ensembles_were_calibrated_beside_todays_small_member(tmp_path):
+    adapters = toy.ROOT / "models/adapters/memes"
+    recipe = toy.ROOT / "trainer/recipes/memes-small.yaml"
+    main([str(recipe), f"--from-adapters={adapters}/small", f"--out={tmp_path}/small"])
+    for task in ("techniques", "spans"):
+        recipe = read_recipe(toy.ROOT / f"trainer/recipes/memes-{task}.yaml")
+        write_bundle(tmp_path / task, recipe, [load_member(Member(encoder=f"{tmp_path}/small"), recipe.tasks)])
+        calibrated = json.loads((adapters / task / "calibration.json").read_text())
+        expected = calibrated["files"][calibrated["members"][-1]["graph"]]
+        assert toy.manifest(tmp_path / task)["files"]["member-1.onnx"] == expected
+
+
+@pytest.mark.parametrize("calibration", sorted(toy.ROOT.glob("models/adapters/*/*/calibration.json")))
+def test_each_adapter_was_made_by_its_recipe(calibration):
+    recipe = read_recipe(toy.ROOT / f"trainer/recipes/{calibration.parts[-3]}-{calibration.parts[-2]}.yaml")
+    stored = stored_recipe(json.loads(calibration.read_text()))
+    assert (stored.stored(), stored.research_only) == (recipe.stored(), recipe.research_only)

@@ -93,7 +93,7 @@ def rows_of(tmp_path, encoders, data):
 
 def test_a_fold_is_held_out_before_any_copy_is_made(rows_of):
     def words(rows):
-        return [sorted(row.input_ids.tolist()) for row in rows]
+        return [sorted(row.tokens[0].tolist()) for row in rows]
 
     kept = [row for index, row in enumerate(words(rows_of())) if index % 4 != 1]
     assert words(rows_of(hold_out=[2, 4])) == kept

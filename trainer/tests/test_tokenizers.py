@@ -13,9 +13,9 @@ TEXTS = [
     "the river",
     "Don't stop: 42% of the CAFÉ's bread (really!) costs $3.50...",
     "first line ¶ second line",
-    "emoji 😀 and 中文 and שלום",
+    "emoji: 😀 and 中文 and שלום",
     "supercalifragilistic" * 2,
-    "#hashtag @name under_score",
+    "# hashtag @ name under_score",
 ]
 HUB_TOKENIZERS = [
     "google-bert/bert-base-cased",

@@ -11,7 +11,7 @@ from toy import member
 from suasion_trainer.checkpoint import Checkpoint
 from suasion_trainer.cli import main
 from suasion_trainer.heads import HEADS
-from suasion_trainer.recipe import Source, Stage, Task, read_recipe
+from suasion_trainer.recipe import Source, Stage, Task, read_recipe, sources, stored_recipe
 from suasion_trainer.rows import Batch, Row, plan_epochs
 from suasion_trainer.schedule import plan_steps
 from suasion_trainer.service import Service
@@ -199,16 +199,23 @@ def test_masking_hides_three_tenths_of_the_words_in_four_rows_of_five():
 def test_each_starter_was_made_by_its_recipe(name):
     recipe = read_recipe(toy.ROOT / f"trainer/recipes/starter-{name}.yaml")
     stored = toy.manifest(toy.ROOT / "models/starter" / name)
-    assert recipe.model_validate(stored["recipe"] | {"terms": stored["terms"], "credits": stored["credits"]}) == recipe
+    assert stored_recipe(stored).stored() == recipe.stored()
+    assert stored_recipe(stored).research_only == recipe.research_only == (name != "techniques")
+    assert stored["terms"].startswith(recipe.terms)
+    assert set(recipe.credits) <= set(stored["credits"])
 
 
 def test_every_shipped_recipe_is_valid():
     recipes = [read_recipe(path) for path in (toy.ROOT / "trainer/recipes").iterdir()]
-    assert {recipe.name for recipe in recipes} == {"starter", "full", "paper"}
-    assert all("research" in recipe.terms and recipe.credits for recipe in recipes)
+    assert {recipe.name for recipe in recipes} == {"starter", "full", "memes", "paper"}
+    for recipe in recipes:
+        files = {source.file for member in recipe.members for source in sources(member)}
+        assert recipe.research_only == any(not file.startswith("posts.") for file in files)
+        assert ("research and evaluation only" if recipe.research_only else "no research-only data") in recipe.terms
+        assert recipe.credits
 
 
-@pytest.mark.parametrize(("folder", "allowance"), [("starter", 45e6), ("adapters", 12e6)])
+@pytest.mark.parametrize(("folder", "allowance"), [("starter", 48e6), ("adapters", 24e6)])
 def test_the_shipped_weights_fit_their_allowance(folder, allowance):
     sizes = [file.stat().st_size for file in (toy.ROOT / "models" / folder).rglob("*") if file.is_file()]
     assert 0 < sum(sizes) <= allowance

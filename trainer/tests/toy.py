@@ -103,5 +103,14 @@ def edit_manifest(bundle, edit):
     (bundle / "manifest.json").write_text(json.dumps(content))
 
 
+def uncalibrate(content):
+    """Makes a manifest's scores the model's own."""
+    for head in content["tasks"].values():
+        head.pop("calibration", None)
+        head.pop("thresholds", None)
+    if "spans" in content["tasks"]:
+        content["tasks"]["spans"]["span_calibration"] = {"detector": 1, "label": 0, "bias": 0}
+
+
 def manifest(bundle):
     return json.loads((bundle / "manifest.json").read_text())

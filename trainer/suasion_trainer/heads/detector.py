@@ -43,7 +43,8 @@ class Detector(Head):
         counted = present.unsqueeze(-1).repeat(1, 1, self.proposals)
         if self.per_label:
             for index, target in enumerate(targets):
-                counted[index, :, target["unknown"]] = False
+                if target["unknown"]:
+                    counted[index, :, target["unknown"]] = False
 
         gold = [[index, *span] for index, target in enumerate(targets) for span in target["spans"]]
         row, label, start, end = torch.tensor(gold, dtype=torch.long, device=logits.device).view(-1, 4).unbind(1)

@@ -45,4 +45,4 @@ class Labeller(Head):
         return g.op("Sigmoid", logits), ["rows", len(self.task.labels)]
 
     def manifest(self) -> dict[str, Any]:
-        return {"labels": self.task.labels, "threshold": 0.5, "length_penalty": self.task.length_penalty}
+        return {"labels": self.task.labels, "threshold": 0.5}

@@ -1,5 +1,5 @@
-# The span detector on RoBERTa with LoRA, averaged with the starter's across their two tokenizers.
-name: full
+# The span detector on RoBERTa with LoRA, averaged with the small member's across their two tokenizers.
+name: memes
 group_words: 48
 tasks:
   spans:
@@ -43,10 +43,11 @@ members:
         batch_tokens: 512
         cycle: epoch
         average_from: 2
-  - encoder: models/starter/techniques
+  - encoder: models/memes/.small
 validation: memes.validation.jsonl
-techniques_bundle: models/full/techniques
+techniques_bundle: models/memes/techniques
 share_files: true
+research_only: true
 terms: >-
   For research and evaluation only. The makers of its training data do not grant commercial use.
 credits:

@@ -1,0 +1,29 @@
+# The span detector on RoBERTa with LoRA.
+name: full
+tasks:
+  discourse:
+    labels: [Lead, Position, Claim, Counterclaim, Rebuttal, Evidence, Concluding Statement]
+    max_iou: 0.2
+    snap_ends: true
+members:
+  - encoder: FacebookAI/roberta-large
+    lora: 4
+    dropout: 0
+    window: 512
+    overlap: 128
+    stages:
+      - data: [{file: essays.train.jsonl}]
+        epochs: 2
+        learning_rate: 7.0e-4
+        head_rate_factor: 2
+        batch_tokens: 8192
+validation: essays.dev.jsonl
+share_files: true
+research_only: true
+terms: >-
+  For research and evaluation only. Its training data is under CC BY-NC-SA 4.0, which rules out commercial use.
+  The span offsets that it was trained and measured on were rebuilt by program from public statistics of
+  Kaggle's file, so its score is close to Kaggle's metric but not strictly comparable.
+credits:
+  - "Essays: PERSUADE (Feedback Prize 2021), by Crossley, Baffour, Tian, Franklin, Benner and Boser."
+  - "Encoder: RoBERTa, by Liu and others at Facebook AI (MIT)."
