@@ -76,11 +76,11 @@ func publishAndConsume(t *testing.T, c *cluster.Cluster, fake *kfake.Cluster) {
 	results := make(chan record.Result, 1)
 	results <- record.Result{ID: "p1", Outcome: record.Scored, Messages: []record.Message{{Task: "spans", Value: []byte("{}")}}}
 	close(results)
-	kafkatest.Must(t, producer.New(c, producer.Topics{Prefix: "out"}, log.Logger).Publish(ctx, results, func(record.Source) {}))
+	kafkatest.Must(t, producer.New(c, producer.Topics{Prefix: "out"}, log.Logger).Publish(ctx, results))
 	kafkatest.Must(t, consumer.Run(ctx, c, consumer.Config{Topics: []string{"out.spans"}, Group: "readers"}, log.Logger,
-		func(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
+		func(_ context.Context, records <-chan record.Record) error {
 			for rec := range records {
-				ack(rec.Source)
+				rec.Source.Ack()
 				stop()
 			}
 			return nil

@@ -77,14 +77,14 @@ func (c Config) withDefaults() Config {
 }
 
 // Handler processes one generation: the records of all assigned partitions, each
-// partition in offset order. It calls ack for every record it has finished, from
-// any goroutine and in any order.
+// partition in offset order. It calls Source.Ack on every record that it has
+// finished, from any goroutine and in any order.
 //
 // On a stop or a rebalance records is closed, and the handler should finish what
 // it took and return nil. Its ctx is cancelled only at the drain deadline; it
 // must then return soon, with nil or an error that wraps ctx's. Whatever it has
 // not acknowledged is delivered again.
-type Handler func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error
+type Handler func(ctx context.Context, records <-chan record.Record) error
 
 // Run consumes until ctx is cancelled; it then drains, commits, leaves the group
 // and returns nil. It calls handle once per generation, never twice at a time.

@@ -19,11 +19,11 @@ func TestACommitNeverPassesAnUnacknowledgedRecord(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, topic)
 	k.Produce(posts(0, numbered(10)...)...)
-	m := start(t, k, readPosts, func(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
+	m := start(t, k, readPosts, func(_ context.Context, records <-chan record.Record) error {
 		var acks sync.WaitGroup
 		for rec := range records {
 			if rec.Source.Offset != 4 {
-				acks.Go(func() { ack(rec.Source) })
+				acks.Go(rec.Source.Ack)
 			}
 		}
 		acks.Wait()
@@ -58,7 +58,7 @@ func TestAStopLetsTheHandlerFinishWhatItTook(t *testing.T) {
 	k := kafkatest.Start(t, 1, topic)
 	k.Produce(posts(0, "a", "b", "c")...)
 	took := make(chan struct{}, 3)
-	m := start(t, k, readPosts, func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error {
+	m := start(t, k, readPosts, func(ctx context.Context, records <-chan record.Record) error {
 		var held []record.Source
 		for rec := range records {
 			held = append(held, rec.Source)
@@ -68,7 +68,7 @@ func TestAStopLetsTheHandlerFinishWhatItTook(t *testing.T) {
 			return errors.New("cancelled before the drain deadline")
 		}
 		for _, source := range held {
-			ack(source)
+			source.Ack()
 		}
 		return nil
 	})
@@ -88,8 +88,8 @@ func TestWorkThatMissesTheDrainDeadlineStaysUncommitted(t *testing.T) {
 	cfg := readPosts
 	cfg.DrainTimeout = time.Millisecond
 	stuck := make(chan struct{})
-	m := start(t, k, cfg, func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error {
-		ack((<-records).Source)
+	m := start(t, k, cfg, func(ctx context.Context, records <-chan record.Record) error {
+		(<-records).Source.Ack()
 		<-records
 		close(stuck)
 		<-ctx.Done()
@@ -109,8 +109,8 @@ func TestAHandlerErrorEndsTheRunAndKeepsFinishedWork(t *testing.T) {
 	k.Produce(posts(0, "a", "b")...)
 	broken := errors.New("the model broke")
 
-	err := start(t, k, readPosts, func(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
-		ack((<-records).Source)
+	err := start(t, k, readPosts, func(_ context.Context, records <-chan record.Record) error {
+		(<-records).Source.Ack()
 		return broken
 	}).wait()
 
@@ -124,7 +124,7 @@ func TestAHandlerThatQuitsEarlyIsAnErrorAndNotARejoinLoop(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, topic)
 
-	err := start(t, k, readPosts, func(context.Context, <-chan record.Record, func(record.Source)) error { return nil }).wait()
+	err := start(t, k, readPosts, func(context.Context, <-chan record.Record) error { return nil }).wait()
 
 	kafkatest.WantError(t, err, "handler returned before")
 }
@@ -135,14 +135,14 @@ func TestRebalancesBetweenTwoMembersLoseAndRepeatNothing(t *testing.T) {
 	k := kafkatest.Start(t, partitions, topic)
 	seen := make(chan record.Source, 1000)
 	// Every rebalance finds all of its generation's work still unacknowledged.
-	holdUntilDrain := func(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
+	holdUntilDrain := func(_ context.Context, records <-chan record.Record) error {
 		var held []record.Source
 		for rec := range records {
 			held = append(held, rec.Source)
 			seen <- rec.Source
 		}
 		for _, source := range held {
-			ack(source)
+			source.Ack()
 		}
 		return nil
 	}
@@ -179,9 +179,9 @@ func TestALateAcknowledgementDoesNotCountInTheNextGeneration(t *testing.T) {
 	k := kafkatest.Start(t, 1, topic)
 	k.Produce(posts(0, "a")...)
 	acks := make(chan func(), 10)
-	m := start(t, k, readPosts, func(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
+	m := start(t, k, readPosts, func(_ context.Context, records <-chan record.Record) error {
 		for rec := range records {
-			acks <- func() { ack(rec.Source) }
+			acks <- rec.Source.Ack
 		}
 		return nil
 	})
@@ -205,8 +205,8 @@ func TestABacklogStaysOnTheBrokerUntilTheHandlerAsks(t *testing.T) {
 	further := k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Observe: true, Count: -1, When: func(r kmsg.Request) bool {
 		return r.(*kmsg.FetchRequest).Topics[0].Partitions[0].FetchOffset > 1
 	}})
-	m := start(t, k, readPosts, func(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
-		ack((<-records).Source)
+	m := start(t, k, readPosts, func(_ context.Context, records <-chan record.Record) error {
+		(<-records).Source.Ack()
 		<-t.Context().Done()
 		return context.Canceled
 	})

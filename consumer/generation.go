@@ -66,7 +66,7 @@ func (g generation) run(ctx context.Context, handle Handler) error {
 	})
 
 	handlerErr := g.handleUntilDeadline(ctx, fetching, func(ctx context.Context) error {
-		return handle(ctx, records, offsets.ack)
+		return handle(ctx, records)
 	})
 	stopFetching()
 	doneHandling()

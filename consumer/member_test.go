@@ -49,9 +49,9 @@ func start(t *testing.T, k *kafkatest.Kafka, cfg consumer.Config, handle consume
 // startReading runs a member that acknowledges each record at once.
 func startReading(t *testing.T, k *kafkatest.Kafka, cfg consumer.Config) *member {
 	seen := make(chan record.Record, 1000)
-	m := start(t, k, cfg, func(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
+	m := start(t, k, cfg, func(_ context.Context, records <-chan record.Record) error {
 		for rec := range records {
-			ack(rec.Source)
+			rec.Source.Ack()
 			seen <- rec
 		}
 		return nil

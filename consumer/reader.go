@@ -117,7 +117,9 @@ func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		r.offsets.deliver(r.partition, rec.Source)
+		source := rec.Source
+		r.offsets.deliver(r.partition, source)
+		rec.Source.Ack = func() { r.offsets.ack(source) }
 		select {
 		case out <- rec:
 		case <-ctx.Done():

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -43,7 +44,7 @@ func TestRecordsArriveAsWrittenWithNullAndEmptyKeptApart(t *testing.T) {
 
 	got := startReading(t, k, readPosts).take(len(want))
 
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(record.Source{}, "Ack")); diff != "" {
 		t.Error(diff)
 	}
 	if zone := got[0].Source.Timestamp.Location(); zone != time.UTC {

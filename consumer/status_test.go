@@ -43,12 +43,12 @@ func TestLagFollowsTheLogWhileTheHandlerIsBlockedAndThenFallsToZero(t *testing.T
 
 	released, release := context.WithCancel(t.Context())
 	defer release()
-	m := start(t, k, cfg, func(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
+	m := start(t, k, cfg, func(_ context.Context, records <-chan record.Record) error {
 		for rec := range records {
 			if rec.Source.Offset == 2 {
 				<-released.Done()
 			}
-			ack(rec.Source)
+			rec.Source.Ack()
 		}
 		return nil
 	})

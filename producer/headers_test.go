@@ -46,7 +46,7 @@ func TestChosenHeadersReachAnswersAndTombstonesButCannotForgeASource(t *testing.
 	out := newProducer(t, k)
 	out.CopyHeaders = []string{"traceparent", "tracestate", "absent", "suasion-source-offset", "Suasion-Reason"}
 
-	kafkatest.Must(t, out.Publish(t.Context(), ready(traced, scored(8, "p2", "answer")), ignore))
+	kafkatest.Must(t, out.Publish(t.Context(), ready(traced, scored(8, "p2", "answer"))))
 
 	want := []string{
 		"tracestate=a", "traceparent=00-1", "tracestate=b",

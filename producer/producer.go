@@ -22,6 +22,9 @@ type Producer struct {
 	// answer and tombstone repeats. Names that start with "suasion-" are never
 	// copied. Set it before Publish.
 	CopyHeaders []string
+	// OnAck, if set, is called just before each record is acknowledged. Set it
+	// before Publish.
+	OnAck func(record.Source)
 
 	cluster *cluster.Cluster
 	topics  Topics
@@ -35,18 +38,26 @@ func New(c *cluster.Cluster, topics Topics, log *zap.Logger) *Producer {
 }
 
 // Publish writes results until the channel is closed, keeping their order for
-// each topic and key. It calls ack, on the caller's goroutine, for each result
-// whose messages Kafka has all acknowledged, and at once for one that has none.
+// each topic and key. It acknowledges a record, on the caller's goroutine, once
+// Kafka has acknowledged all of its messages, and at once if it has none.
 //
 // Outages are logged and retried, and meanwhile Publish stops taking results. It
 // returns nil when everything is acknowledged, ctx's error, or an error that
 // retrying cannot mend. After an error, unacknowledged results may or may not
 // have been written.
-func (p *Producer) Publish(ctx context.Context, results <-chan record.Result, ack func(record.Source)) error {
+func (p *Producer) Publish(ctx context.Context, results <-chan record.Result) error {
 	var filling, writing batch
 	written := make(chan error, 1)
 	var lingering <-chan time.Time // nil once filling may be written
 
+	ack := func(source record.Source) {
+		if p.OnAck != nil {
+			p.OnAck(source)
+		}
+		if source.Ack != nil {
+			source.Ack()
+		}
+	}
 	take := func(result record.Result, open bool) {
 		switch {
 		case !open:
@@ -63,10 +74,6 @@ func (p *Producer) Publish(ctx context.Context, results <-chan record.Result, ac
 
 	for results != nil || !filling.empty() || !writing.empty() {
 		if writing.empty() && !filling.empty() && (lingering == nil || results == nil || filling.full()) {
-			for len(results) > 0 && !filling.full() {
-				result, open := <-results
-				take(result, open)
-			}
 			writing, filling, lingering = filling, batch{}, nil
 			go func(b batch) { written <- p.writeBatch(ctx, b) }(writing)
 		}

@@ -87,6 +87,20 @@ func TestAResultIsAcknowledgedOnlyWhenAllItsMessagesAre(t *testing.T) {
 	equal(t, []string{"answer"}, values(k.Records(techniques)))
 }
 
+func TestEachRecordGetsItsOwnAcknowledgementEvenFromOneOffset(t *testing.T) {
+	t.Parallel()
+	k := kafkatest.Start(t, 1, techniques, dead)
+	results := []record.Result{scored(7, "p1", "answer"), failed(7), {Record: input(7), Outcome: record.Skipped}}
+	acks := make([]int, len(results))
+	for i := range results {
+		results[i].Record.Source.Ack = func() { acks[i]++ }
+	}
+
+	publish(t, k, results...)
+
+	equal(t, []int{1, 1, 1}, acks)
+}
+
 func TestFailedWritesAreRetriedInOrder(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, techniques)

@@ -35,7 +35,8 @@ func start(t *testing.T, k *kafkatest.Kafka, results <-chan record.Result) *publ
 	ctx, cancel := context.WithCancel(t.Context())
 	p := &publisher{log: kafkatest.NewLog(t), acked: make(chan int64, 10000), done: make(chan error, 1), cancel: cancel}
 	out := producer.New(k.Cluster, producer.Topics{Prefix: "out"}, p.log.Logger)
-	go func() { p.done <- out.Publish(ctx, results, func(s record.Source) { p.acked <- s.Offset }) }()
+	out.OnAck = func(s record.Source) { p.acked <- s.Offset }
+	go func() { p.done <- out.Publish(ctx, results) }()
 	return p
 }
 

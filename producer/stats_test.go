@@ -7,14 +7,11 @@ import (
 
 	"github.com/suasion/suasion/internal/kafkatest"
 	"github.com/suasion/suasion/producer"
-	"github.com/suasion/suasion/record"
 )
 
 func newProducer(t *testing.T, k *kafkatest.Kafka) *producer.Producer {
 	return producer.New(k.Cluster, producer.Topics{Prefix: "out"}, kafkatest.NewLog(t).Logger)
 }
-
-func ignore(record.Source) {}
 
 func TestStatsShowABlockedWriteAndCountOnlyAcknowledgedLetters(t *testing.T) {
 	t.Parallel()
@@ -23,7 +20,7 @@ func TestStatsShowABlockedWriteAndCountOnlyAcknowledgedLetters(t *testing.T) {
 	equal(t, producer.Stats{}, out.Stats())
 	writing, resume := k.Stall(kmsg.Produce)
 	go func() {
-		done <- out.Publish(t.Context(), ready(scored(0, "a", "fine"), scored(1, "b", oversized), failed(2), failed(3)), ignore)
+		done <- out.Publish(t.Context(), ready(scored(0, "a", "fine"), scored(1, "b", oversized), failed(2), failed(3)))
 	}()
 
 	kafkatest.Receive(t, writing)

@@ -8,13 +8,16 @@ import (
 	"time"
 )
 
-// Source says where a record came from. A record read from a file has no
-// Topic, and its Offset is the line number.
+// Source says where a record came from, and how to acknowledge it there. A
+// record read from a file has no Topic, and its Offset is the line number.
 type Source struct {
 	Topic     string    `json:"topic"`
 	Partition int       `json:"partition"`
 	Offset    int64     `json:"offset"`
 	Timestamp time.Time `json:"timestamp"`
+	// Ack tells the consumer that the record is finished, so that its offset may
+	// be committed. Any goroutine may call it. Only a Kafka consumer sets it.
+	Ack func() `json:"-"`
 }
 
 // Place is topic/partition/offset.

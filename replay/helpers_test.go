@@ -109,7 +109,7 @@ func (p *process) redrive(k *kafkatest.Kafka, handle consumer.Handler) *process 
 	})
 }
 
-func (p *process) handle(_ context.Context, records <-chan record.Record, ack func(record.Source)) error {
+func (p *process) handle(_ context.Context, records <-chan record.Record) error {
 	for rec := range records {
 		if p.before != nil && !p.before(rec) {
 			continue
@@ -117,7 +117,7 @@ func (p *process) handle(_ context.Context, records <-chan record.Record, ack fu
 		p.mu.Lock()
 		p.seen = append(p.seen, fmt.Sprintf("%d:%d", rec.Source.Partition, rec.Source.Offset))
 		p.mu.Unlock()
-		ack(rec.Source)
+		rec.Source.Ack()
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -48,20 +47,14 @@ func describeUnusable(letter record.Source, reason error, prefix string) string 
 	return line
 }
 
-// unwrapping turns a handler of records into one of dead letters. A letter with
-// no record in it is acknowledged only after unusable has told the user.
+// unwrapping turns a handler of records into one of dead letters. Each original
+// record carries its letter's acknowledgement. A letter with no record in it is
+// acknowledged only after unusable has told the user.
 func unwrapping(handle consumer.Handler, unusable func(letter record.Source, reason error) error) consumer.Handler {
-	return func(ctx context.Context, letters <-chan record.Record, ack func(record.Source)) error {
-		open := openLetters{byRecord: map[recordID]*copies{}}
+	return func(ctx context.Context, letters <-chan record.Record) error {
 		originals := make(chan record.Record)
 		stages, ctx := errgroup.WithContext(ctx)
-		stages.Go(func() error {
-			return handle(ctx, originals, func(source record.Source) {
-				for _, letter := range open.finish(source) {
-					ack(letter)
-				}
-			})
-		})
+		stages.Go(func() error { return handle(ctx, originals) })
 		stages.Go(func() error {
 			defer close(originals)
 			for {
@@ -81,10 +74,10 @@ func unwrapping(handle consumer.Handler, unusable func(letter record.Source, rea
 					if err := unusable(letter.Source, reason); err != nil {
 						return err
 					}
-					ack(letter.Source)
+					letter.Source.Ack()
 					continue
 				}
-				open.add(original.Source, letter.Source)
+				original.Source.Ack = letter.Source.Ack
 				select {
 				case originals <- original:
 				case <-ctx.Done():
@@ -94,51 +87,4 @@ func unwrapping(handle consumer.Handler, unusable func(letter record.Source, rea
 		})
 		return stages.Wait()
 	}
-}
-
-// openLetters leads from a record's acknowledgement back to its letter.
-type openLetters struct {
-	mu       sync.Mutex
-	byRecord map[recordID]*copies
-}
-
-type recordID struct {
-	place
-	offset int64
-}
-
-func idOf(s record.Source) recordID { return recordID{place{s.Topic, s.Partition}, s.Offset} }
-
-// copies are letters with one source, as at-least-once delivery leaves them. An
-// acknowledgement does not say which it is for, so all wait for the last.
-type copies struct {
-	letters    []record.Source
-	unfinished int
-}
-
-func (o *openLetters) add(original, letter record.Source) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	same := o.byRecord[idOf(original)]
-	if same == nil {
-		same = new(copies)
-		o.byRecord[idOf(original)] = same
-	}
-	same.letters = append(same.letters, letter)
-	same.unfinished++
-}
-
-// finish gives the letters that may now be acknowledged.
-func (o *openLetters) finish(original record.Source) []record.Source {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	same := o.byRecord[idOf(original)]
-	if same == nil {
-		return nil
-	}
-	if same.unfinished--; same.unfinished > 0 {
-		return nil
-	}
-	delete(o.byRecord, idOf(original))
-	return same.letters
 }

@@ -35,12 +35,14 @@ func post(offset int64, value string) record.Record {
 // scorer publishes through the real producer. It fails the records whose value holds failing.
 func scorer(k *kafkatest.Kafka, failing string, seen *[]record.Record) consumer.Handler {
 	out := producer.New(k.Cluster, producer.Topics{Prefix: "out"}, zap.NewNop())
-	return func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error {
+	return func(ctx context.Context, records <-chan record.Record) error {
 		results := make(chan record.Result, 100)
 		go func() {
 			defer close(results)
 			for rec := range records {
-				*seen = append(*seen, rec)
+				plain := rec
+				plain.Source.Ack = nil // a function cannot be compared
+				*seen = append(*seen, plain)
 				if strings.Contains(string(rec.Value), failing) {
 					results <- record.Result{Record: rec, Outcome: record.Failed, Reason: "secret reason"}
 				} else {
@@ -48,7 +50,7 @@ func scorer(k *kafkatest.Kafka, failing string, seen *[]record.Record) consumer.
 				}
 			}
 		}()
-		return out.Publish(ctx, results, ack)
+		return out.Publish(ctx, results)
 	}
 }
 
@@ -60,7 +62,7 @@ func bury(t *testing.T, k *kafkatest.Kafka, records ...record.Record) {
 		queue <- rec
 	}
 	close(queue)
-	kafkatest.Must(t, scorer(k, "", new([]record.Record))(kafkatest.Context(t), queue, func(record.Source) {}))
+	kafkatest.Must(t, scorer(k, "", new([]record.Record))(kafkatest.Context(t), queue))
 }
 
 func redrive(t *testing.T, k *kafkatest.Kafka, failing string) (seen []record.Record) {

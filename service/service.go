@@ -50,7 +50,9 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 		return err
 	}
 	defer kafka.Close()
-	out.Store(NewProducer(kafka, settings, log))
+	publisher := NewProducer(kafka, settings, log)
+	publisher.OnAck = metrics.Acknowledged
+	out.Store(publisher)
 	log.Info("serving", zap.Any("models", ModelIDs(p)), zap.String("device", settings.Device))
 
 	watching, stopWatching := context.WithCancel(ctx)
@@ -59,14 +61,8 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 	defer watcher.Wait()
 	defer stopWatching()
 
-	handle := Handler(p, out.Load(), warnIfAllSkipped(log))
 	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, DrainTimeout: settings.DrainTimeout, Status: &status}
-	return consumer.Run(ctx, kafka, in, log, func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error {
-		return handle(ctx, records, func(source record.Source) {
-			metrics.Acknowledged(source)
-			ack(source)
-		})
-	})
+	return consumer.Run(ctx, kafka, in, log, Handler(p, publisher, warnIfAllSkipped(log)))
 }
 
 // NewProducer gives the producer that the settings describe.
@@ -79,7 +75,7 @@ func NewProducer(c *cluster.Cluster, settings config.Settings, log *zap.Logger) 
 // Handler scores records and publishes the results, and only then acknowledges
 // them. Each of observe sees every result before it is published.
 func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(record.Result)) consumer.Handler {
-	return func(ctx context.Context, records <-chan record.Record, ack func(record.Source)) error {
+	return func(ctx context.Context, records <-chan record.Record) error {
 		scored, results := make(chan record.Result), make(chan record.Result)
 		stages, ctx := errgroup.WithContext(ctx)
 		stages.Go(func() error { return p.Stream(ctx, records, scored) })
@@ -97,7 +93,7 @@ func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(recor
 			}
 			return nil
 		})
-		stages.Go(func() error { return out.Publish(ctx, results, ack) })
+		stages.Go(func() error { return out.Publish(ctx, results) })
 		return stages.Wait()
 	}
 }
