@@ -36,6 +36,7 @@ type Cluster struct {
 	tls        *tls.Config
 	sasl       sasl.Mechanism
 	transport  *kafka.Transport
+	lifetime   context.Context
 	disconnect context.CancelFunc
 }
 
@@ -59,7 +60,7 @@ func NewSecure(brokers []string, s Security) (*Cluster, error) {
 
 func newCluster(brokers []string, config *tls.Config, mechanism sasl.Mechanism) *Cluster {
 	lifetime, disconnect := context.WithCancel(context.Background())
-	c := &Cluster{brokers: slices.Clone(brokers), addr: kafka.TCP(brokers...), tls: config, sasl: mechanism, disconnect: disconnect}
+	c := &Cluster{brokers: slices.Clone(brokers), addr: kafka.TCP(brokers...), tls: config, sasl: mechanism, lifetime: lifetime, disconnect: disconnect}
 	c.transport = c.newTransport(lifetime)
 	return c
 }

@@ -19,17 +19,45 @@ const (
 	finalCommitPause    = 200 * time.Millisecond
 )
 
-// committer stores the ledger's offsets, one commit at a time.
+// committer decides when one generation's offsets are committed.
 type committer struct {
-	store   func(map[partition]int64) error
-	offsets *ledger
-	log     *zap.Logger
+	// coordinator is nil without a group, and then nothing is committed.
+	coordinator *coordinator
+	trackers    trackers
+	// metadata goes with each commit of a saved plan.
+	metadata  map[cluster.Partition]string
+	committed map[cluster.Partition]int64
+	log       *zap.Logger
 }
 
-// periodically commits until ctx ends. It returns only a permanent failure.
+func (g *generation) newCommitter() *committer {
+	c := &committer{trackers: g.trackers, log: g.log}
+	if g.Group != "" {
+		c.coordinator = &coordinator{cluster: g.cluster, group: g.Group, member: g.assignment.member}
+	}
+	if g.Plan != nil && g.Plan.Saved {
+		c.metadata = g.Plan.metadata()
+	}
+	return c
+}
+
+// periodically commits until ctx ends, or until a commit gets no response and the
+// generation must end. It returns only a permanent failure.
 func (c *committer) periodically(ctx context.Context) error {
 	for sleep(ctx, commitInterval) {
-		if err := cluster.Retry(ctx, c.log, "committing offsets", c.commit); err != nil {
+		// A commit is not interrupted, as the final one must follow it on the same connection.
+		err := cluster.Retry(ctx, c.log, "committing offsets", func() error {
+			err := c.commit(time.Now().Add(groupTimeout))
+			if errors.Is(err, errNoResponse) {
+				return cluster.Permanent(err)
+			}
+			return err
+		})
+		if errors.Is(err, errNoResponse) {
+			c.log.Warn("a commit failed; joining the group again", zap.Error(err))
+			return nil
+		}
+		if err != nil {
 			return unlessStopped(ctx, err)
 		}
 	}
@@ -37,12 +65,12 @@ func (c *committer) periodically(ctx context.Context) error {
 }
 
 // finally commits for the last time. It too returns only a permanent failure:
-// any other costs repeats, not records, and must not hold up a stop.
-func (c *committer) finally() error {
-	err := c.commit()
-	for attempt := 1; attempt < finalCommitAttempts && brokerSaysRetry(err); attempt++ {
+// any other costs duplicates, not records, and must not hold up a stop.
+func (c *committer) finally(deadline time.Time) error {
+	err := c.commit(deadline)
+	for attempt := 1; attempt < finalCommitAttempts && worthRetrying(err) && time.Now().Before(deadline); attempt++ {
 		time.Sleep(finalCommitPause)
-		err = c.commit()
+		err = c.commit(deadline)
 	}
 	if cluster.IsPermanent(err) {
 		return fmt.Errorf("committing offsets: %w", err)
@@ -53,34 +81,37 @@ func (c *committer) finally() error {
 	return nil
 }
 
-// brokerSaysRetry is false for network errors, which end the generation's connection for good.
-func brokerSaysRetry(err error) bool {
-	code, ok := errors.AsType[kafka.Error](err)
-	return ok && code.Temporary()
+// worthRetrying is true of a broker's temporary error, and of a failure to connect.
+func worthRetrying(err error) bool {
+	if code, ok := errors.AsType[kafka.Error](err); ok {
+		return code.Temporary()
+	}
+	return err != nil && !errors.Is(err, errNoResponse)
 }
 
-func (c *committer) commit() error { return c.store(c.offsets.committable()) }
-
-// storeChanges commits over the generation's own connection, so that an older
-// commit cannot overtake a newer one. The broker refuses them once the
-// partitions belong to another member.
-func (a assignment) storeChanges() func(map[partition]int64) error {
-	var stored map[partition]int64
-	return func(current map[partition]int64) error {
-		changed := map[string]map[int]int64{}
-		for p, offset := range current {
-			if old, ok := stored[p]; ok && old == offset {
-				continue
-			}
-			if changed[p.topic] == nil {
-				changed[p.topic] = map[int]int64{}
-			}
-			changed[p.topic][p.id] = offset
-		}
-		if err := a.CommitOffsets(changed); err != nil {
-			return err
-		}
-		stored = current
+// commit sends the offsets that Kafka is not known to have.
+func (c *committer) commit(deadline time.Time) error {
+	if c.coordinator == nil {
 		return nil
+	}
+	current := c.trackers.committable()
+	changed := map[cluster.Partition]commit{}
+	for p, offset := range current {
+		if old, ok := c.committed[p]; !ok || old != offset {
+			changed[p] = commit{offset, c.metadata[p]}
+		}
+	}
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
+	if err := c.coordinator.commit(ctx, changed); err != nil {
+		return err
+	}
+	c.committed = current
+	return nil
+}
+
+func (c *committer) close() {
+	if c.coordinator != nil {
+		c.coordinator.close()
 	}
 }

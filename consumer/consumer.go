@@ -1,80 +1,31 @@
-// Package consumer reads committed records as a member of a Kafka consumer
-// group, and commits an offset only when every record before it is acknowledged.
+// Package consumer reads committed records from Kafka, and commits an offset
+// only when every record before it is acknowledged.
+//
+// The live service, replay and redrive all call Run, and differ only in their
+// ranges: the live service's have no end, and the others' come from a Plan.
 //
 // kafka-go's ConsumerGroup does the joining. Its Reader is not used, because it
 // delivers aborted records, panics on empty batches, cannot tell a tombstone
-// from an empty value, and passes over lost offsets in silence.
+// from an empty value, and skips lost offsets without saying so.
 //
-// From the outside in: membership.go joins and leaves; generation.go runs the
-// handler over one assignment; partition.go fetches; decode.go picks the records
-// out of an answer; tracker.go, ledger.go and commit.go turn acknowledgements
-// into stored offsets.
-//
-// RunPlan reads fixed ranges the same way and then returns: ranges.go finds
-// their offsets, plan.go keeps them in a group, and bounded.go watches for the end.
+// From the outside in: membership.go joins and leaves the group; generation.go
+// runs the handler over one assignment; reader.go, fetch.go and decode.go turn a
+// range into records; tracker.go turns acknowledgements into offsets, and
+// commit.go commits them. For a Plan, ranges.go looks up the offsets, saved.go
+// keeps them in a group, and progress.go finds out when they are finished.
 package consumer
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 
 	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/record"
 )
-
-const (
-	// DefaultDrainTimeout applies when Config gives none.
-	DefaultDrainTimeout = 20 * time.Second
-	// MaxDrainTimeout leaves time to commit before the group, which gets no
-	// heartbeats during a rebalance, gives this member up.
-	MaxDrainTimeout = sessionTimeout - 5*time.Second
-)
-
-// Config says what to read, and as which group.
-type Config struct {
-	Topics []string
-	// Group starts at the earliest offset wherever it has committed none.
-	Group string
-	// DrainTimeout is how long the handler has to finish on a stop or a
-	// rebalance. A short one repeats more work; a long one delays the group.
-	DrainTimeout time.Duration
-	// Status, if set, is kept current while Run runs.
-	Status *Status
-}
-
-func (c Config) validate() error {
-	switch {
-	case len(c.Topics) == 0:
-		return errors.New("no input topic was given")
-	case c.Group == "":
-		return errors.New("no consumer group was given")
-	}
-	return c.validateDrain()
-}
-
-func (c Config) validateDrain() error {
-	if c.DrainTimeout < 0 || c.DrainTimeout > MaxDrainTimeout {
-		return fmt.Errorf("drain timeout %s is not between 0s and %s, which the group's %s session timeout allows",
-			c.DrainTimeout, MaxDrainTimeout, sessionTimeout)
-	}
-	return nil
-}
-
-func (c Config) withDefaults() Config {
-	if c.DrainTimeout == 0 {
-		c.DrainTimeout = DefaultDrainTimeout
-	}
-	if c.Status == nil {
-		c.Status = new(Status)
-	}
-	c.Topics = slices.Compact(slices.Sorted(slices.Values(c.Topics)))
-	return c
-}
 
 // Handler processes one generation: the records of all assigned partitions, each
 // partition in offset order. It calls Source.Ack on every record that it has
@@ -86,53 +37,85 @@ func (c Config) withDefaults() Config {
 // not acknowledged is delivered again.
 type Handler func(ctx context.Context, records <-chan record.Record) error
 
-// Run consumes until ctx is cancelled; it then drains, commits, leaves the group
-// and returns nil. It calls handle once per generation, never twice at a time.
+// Run consumes until ctx is cancelled, or until cfg.Plan is finished by this
+// process or another. It then drains, commits, leaves the group and returns nil.
+// It calls handle once per generation, never twice at a time.
+//
 // Outages are logged and retried. It returns an error when handle does, or when
-// Kafka reports something that retrying cannot mend, such as a missing topic.
-func Run(ctx context.Context, c *cluster.Cluster, cfg Config, log *zap.Logger, handle Handler) error {
+// Kafka reports something that retrying cannot fix, such as a missing topic.
+func Run(ctx context.Context, kafka *cluster.Cluster, cfg Config, log *zap.Logger, handle Handler) error {
 	if err := cfg.validate(); err != nil {
 		return err
 	}
-	return runInGroup(ctx, c, cfg.withDefaults(), log, handle, func(_ context.Context, a assignment) (share, error) {
-		return share{positions: a.positions(), revoked: a.revoked, store: a.storeChanges()}, nil
-	})
-}
-
-// runInGroup runs one generation after another. shareOf says what to do with each assignment.
-func runInGroup(ctx context.Context, c *cluster.Cluster, cfg Config, log *zap.Logger, handle Handler,
-	shareOf func(context.Context, assignment) (share, error),
-) error {
-	log = log.With(zap.String("group", cfg.Group))
+	if cfg.Group != "" {
+		log = log.With(zap.String("group", cfg.Group))
+	}
+	c := &consumer{Config: cfg.withDefaults(), cluster: kafka, limiter: cfg.limiter(), log: log}
+	c.reportProgress()
+	if c.finished() {
+		return nil
+	}
 
 	// The check comes first because joining asks the broker to create a
 	// mistyped topic, or else gives an empty assignment and no error.
-	topics, err := watchTopics(ctx, c, cfg.Topics, log)
-	if err != nil {
+	var err error
+	if c.topics, err = watchTopics(ctx, kafka, c.Topics, log); err != nil {
 		return unlessStopped(ctx, err)
 	}
-	member, err := join(c, cfg, log)
+	member, err := c.newAssigner()
 	if err != nil {
 		return err
 	}
 	defer member.leave()
 
-	for ctx.Err() == nil {
-		assignment, err := member.next(ctx)
+	for ctx.Err() == nil && !c.finished() {
+		assigned, err := member.next(ctx)
 		if err != nil {
 			return unlessStopped(ctx, err)
 		}
-		log.Info("joined the group", zap.Int32("generation", assignment.ID), zap.Any("partitions", assignment.partitions()))
-		work, err := shareOf(ctx, assignment)
+		ranges, err := c.rangesOf(ctx, assigned)
 		if err != nil {
 			return unlessStopped(ctx, err)
 		}
-		g := generation{cluster: c, share: work, topics: topics, drainTimeout: cfg.DrainTimeout, status: cfg.Status, log: log}
-		if err := g.run(ctx, handle); err != nil {
+		if err := c.newGeneration(assigned, ranges).run(ctx, handle); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// consumer is what lasts from one generation to the next.
+type consumer struct {
+	Config
+	cluster *cluster.Cluster
+	topics  *topicWatch
+	// limiter, if set, paces the records of all partitions together.
+	limiter *rate.Limiter
+	log     *zap.Logger
+}
+
+func (c *consumer) finished() bool { return c.Plan != nil && c.Plan.Done() }
+
+// rangesOf says what to read in each assigned partition.
+func (c *consumer) rangesOf(ctx context.Context, assigned assignment) ([]Range, error) {
+	var ranges []Range
+	if c.Plan == nil {
+		for p, committed := range assigned.offsets {
+			ranges = append(ranges, Range{Partition: p, Start: committed, Next: committed, End: unbounded})
+		}
+		return ranges, nil
+	}
+
+	if err := c.reloadPlan(ctx); err != nil {
+		return nil, err
+	}
+	// Finished ranges are included, in case their last commit failed.
+	for _, r := range c.Plan.Ranges {
+		if _, ours := assigned.offsets[r.Partition]; ours {
+			ranges = append(ranges, r)
+		}
+	}
+	return ranges, nil
 }
 
 // unlessStopped drops an error that only says that ctx has ended.
@@ -142,13 +125,6 @@ func unlessStopped(ctx context.Context, err error) error {
 	}
 	return err
 }
-
-type partition struct {
-	topic string
-	id    int
-}
-
-func (p partition) String() string { return fmt.Sprintf("%s/%d", p.topic, p.id) }
 
 // sleep reports whether the time passed before ctx ended.
 func sleep(ctx context.Context, d time.Duration) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/segmentio/kafka-go/protocol"
 	"github.com/segmentio/kafka-go/protocol/fetch"
 
+	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/record"
 )
 
@@ -36,7 +37,7 @@ func (p page) before(end int64) page {
 
 // decodePage keeps the committed records at or past position. Brokers send whole
 // batches, aborted ones included, and leave the sorting out to the client.
-func decodePage(p partition, position int64, answer *fetch.ResponsePartition, appendTimes map[int64]time.Time) (page, error) {
+func decodePage(p cluster.Partition, position int64, answer *fetch.ResponsePartition, appendTimes map[int64]time.Time) (page, error) {
 	result := page{next: position, logEnd: answer.LastStableOffset, inTransaction: answer.HighWatermark > answer.LastStableOffset}
 	stream, ok := answer.RecordSet.Records.(*protocol.RecordStream)
 	if !ok {
@@ -74,7 +75,7 @@ func decodePage(p partition, position int64, answer *fetch.ResponsePartition, ap
 }
 
 // readBatch copies the records out of kafka-go's pooled buffers.
-func readBatch(p partition, batch protocol.RecordReader, appendTimes map[int64]time.Time) ([]record.Record, error) {
+func readBatch(p cluster.Partition, batch protocol.RecordReader, appendTimes map[int64]time.Time) ([]record.Record, error) {
 	var appended time.Time
 	if batch, ok := batch.(*protocol.RecordBatch); ok {
 		appended = appendTimes[batch.BaseOffset]
@@ -95,7 +96,7 @@ func readBatch(p partition, batch protocol.RecordReader, appendTimes map[int64]t
 		}
 
 		rec := record.Record{
-			Source: record.Source{Topic: p.topic, Partition: p.id, Offset: raw.Offset, Timestamp: timestamp(cmp.Or(appended, raw.Time))},
+			Source: record.Source{Topic: p.Topic, Partition: p.ID, Offset: raw.Offset, Timestamp: timestamp(cmp.Or(appended, raw.Time))},
 			Key:    key,
 			Value:  value,
 		}

@@ -2,6 +2,7 @@ package consumer_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,6 +20,7 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 	k := kafkatest.Start(t, 1, topic)
 	for want, cfg := range map[string]consumer.Config{
 		"no input topic":     {Group: group},
+		"topics and a plan":  {Topics: []string{topic}, Plan: new(consumer.Plan)},
 		"no consumer group":  {Topics: []string{topic}},
 		"drain timeout 1m0s": {Topics: []string{topic}, Group: group, DrainTimeout: time.Minute},
 	} {
@@ -135,6 +137,50 @@ func TestAFailedFinalCommitIsTriedAgain(t *testing.T) {
 	m.stop()
 
 	wantCommitted(t, k, 0, 1)
+}
+
+func TestNoCommitFollowsAnUnansweredOneUntilTheGroupIsJoinedAgain(t *testing.T) {
+	t.Parallel()
+	k := kafkatest.Start(t, 1, topic)
+	k.Produce(posts(0, "a")...)
+	cut, following := false, make(chan kmsg.Key, 100)
+	k.Fake().Control(func(r kmsg.Request) (kmsg.Response, error, bool) {
+		k.Fake().KeepControl()
+		key := kmsg.Key(r.Key())
+		switch {
+		case key == kmsg.OffsetCommit && !cut:
+			cut = true
+			return nil, errors.New("connection cut"), true
+		case (key == kmsg.OffsetCommit || key == kmsg.JoinGroup) && cut:
+			following <- key
+		}
+		return nil, nil, false
+	})
+
+	m := startReading(t, k, readPosts)
+
+	if next := kafkatest.Receive(t, following); next != kmsg.JoinGroup {
+		t.Errorf("%s came next", next.Name())
+	}
+	m.expect("a", "a")
+	awaitCommit(t, k, 1)
+}
+
+func TestACommitLooksForAMovedCoordinatorWithoutARejoin(t *testing.T) {
+	t.Parallel()
+	k := kafkatest.Start(t, 1, topic)
+	m := startReading(t, k, readPosts)
+	k.Produce(posts(0, "a")...)
+	awaitCommit(t, k, 1)
+	lookups := k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.FindCoordinator}, Observe: true, Count: -1})
+	k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.OffsetCommit}, Err: kerr.NotCoordinator})
+
+	k.Produce(posts(0, "b")...)
+
+	awaitCommit(t, k, 2)
+	if joins := strings.Count(m.log.Text(), "joined the group"); joins != 1 || lookups.Hits() != 1 {
+		t.Errorf("joined %d times, and looked for the coordinator %d times", joins, lookups.Hits())
+	}
 }
 
 func TestAStopIsCleanWhateverKafkaIsDoing(t *testing.T) {

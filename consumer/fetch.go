@@ -33,7 +33,7 @@ const (
 var errPartitionOmitted = errors.New("the broker's answer left the partition out")
 
 // fetchPage reads committed records from position on. It waits briefly if there are none.
-func fetchPage(ctx context.Context, c *cluster.Cluster, p partition, position int64) (page, error) {
+func fetchPage(ctx context.Context, c *cluster.Cluster, p cluster.Partition, position int64) (page, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	message, err := c.RoundTrip(ctx, &timedFetch{Request: &fetch.Request{
@@ -43,8 +43,8 @@ func fetchPage(ctx context.Context, c *cluster.Cluster, p partition, position in
 		MaxBytes:       responseBytes,
 		IsolationLevel: int8(kafka.ReadCommitted),
 		SessionEpoch:   noFetchSession,
-		Topics: []fetch.RequestTopic{{Topic: p.topic, Partitions: []fetch.RequestPartition{{
-			Partition:          int32(p.id),
+		Topics: []fetch.RequestTopic{{Topic: p.Topic, Partitions: []fetch.RequestPartition{{
+			Partition:          int32(p.ID),
 			CurrentLeaderEpoch: anyLeaderEpoch,
 			FetchOffset:        position,
 			LogStartOffset:     noLogStart,

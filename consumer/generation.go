@@ -8,127 +8,112 @@ import (
 
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/time/rate"
 
-	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/record"
 )
 
-var errHandlerQuit = errors.New("the record handler returned before its input was closed")
+var (
+	errHandlerQuit = errors.New("the record handler returned before its input was closed")
+	errPlanDone    = errors.New("every range is finished")
+)
 
-// share is what one generation reads, and where it keeps its place.
-type share struct {
-	// positions is negative where reading starts at the earliest offset.
-	positions map[partition]int64
-	// ends is nil when the partitions are followed for good.
-	ends map[partition]int64
-	// limiter, if set, paces the records of all partitions together.
-	limiter *rate.Limiter
-	// revoked ends when the partitions must be given up.
-	revoked context.Context
-	store   func(offsets map[partition]int64) error
+// generation is the work on one assignment. Its trackers end with it, so a late
+// acknowledgement cannot move a newer generation's offsets.
+type generation struct {
+	*consumer
+	assignment assignment
+	ranges     []Range
+	trackers   trackers
 }
 
-// generation is the work on one assignment. Nothing carries over to the next,
-// so a late acknowledgement cannot move a newer generation's offsets.
-type generation struct {
-	cluster      *cluster.Cluster
-	share        share
-	topics       *topicWatch
-	drainTimeout time.Duration
-	status       *Status
-	log          *zap.Logger
+func (c *consumer) newGeneration(assigned assignment, ranges []Range) *generation {
+	return &generation{consumer: c, assignment: assigned, ranges: ranges, trackers: newTrackers(ranges)}
 }
 
 // run fetches until there is a reason to stop, lets the handler drain, and commits.
-func (g generation) run(ctx context.Context, handle Handler) error {
-	fetching, stopFetching := context.WithCancel(ctx)
-	defer stopFetching()
-	defer context.AfterFunc(g.share.revoked, stopFetching)()
+func (g *generation) run(ctx context.Context, handle Handler) error {
+	g.Status.trackers.Store(&g.trackers)
+	defer g.Status.trackers.Store(nil)
+	commits := g.newCommitter()
+	defer commits.close()
 
-	offsets := newLedger(g.share.positions)
-	g.status.current.Store(offsets)
-	defer g.status.current.Store(nil)
-	commits := &committer{store: g.share.store, offsets: offsets, log: g.log}
+	// fetching ends at the first reason to stop, and working when the drain is over.
+	fetching, stopFetching := context.WithCancelCause(ctx)
+	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
 	// Unbuffered, so that a drain covers only what the handler chose to take.
 	records := make(chan record.Record)
-	handling, doneHandling := context.WithCancel(context.Background())
 
-	var background errgroup.Group
-	background.Go(func() error {
+	// A task that returns, with or without an error, is a reason to stop.
+	var tasks errgroup.Group
+	start := func(task func() error) {
+		tasks.Go(func() error {
+			defer stopFetching(nil)
+			return task()
+		})
+	}
+	start(func() error {
 		defer close(records)
-		defer stopFetching()
-		return g.fetch(fetching, offsets, records)
+		defer stopFetching(nil) // before the handler sees the channel close
+		return g.fetch(fetching, records)
 	})
-	background.Go(func() error {
-		defer stopFetching()
-		return commits.periodically(handling)
+	start(func() error { return g.assignment.awaitRevocation(fetching) })
+	start(func() error { return g.topics.awaitChange(fetching) })
+	start(func() error { return commits.periodically(working) })
+	start(func() error {
+		<-fetching.Done()
+		g.awaitDrain(working, context.Cause(fetching), ctx.Err() != nil)
+		stopWorking()
+		return nil
 	})
+	if g.Plan != nil {
+		start(func() error {
+			if g.awaitPlanDone(fetching) {
+				stopFetching(errPlanDone)
+			}
+			return nil
+		})
+	}
 
-	handlerErr := g.handleUntilDeadline(ctx, fetching, func(ctx context.Context) error {
-		return handle(ctx, records)
-	})
-	stopFetching()
-	doneHandling()
-	backgroundErr := background.Wait()
-	return cmp.Or(handlerErr, backgroundErr, commits.finally())
+	handlerErr := handle(working, records)
+	if handlerErr == nil && fetching.Err() == nil {
+		handlerErr = errHandlerQuit
+	}
+	handlerErr = unlessStopped(working, handlerErr)
+	stopFetching(errHandlerQuit)
+	stopWorking()
+	// A commit that is still on its way shares this deadline, which bounds a stop.
+	commitDeadline := time.Now().Add(groupTimeout)
+	taskErr := tasks.Wait()
+
+	g.advancePlan(g.trackers.committable())
+	return cmp.Or(handlerErr, taskErr, commits.finally(commitDeadline))
 }
 
-// fetch reads every assigned partition until ctx ends, one of them fails for
-// good, or the topics change so that the group must rebalance.
-func (g generation) fetch(ctx context.Context, offsets *ledger, records chan<- record.Record) error {
-	ctx, rebalance := context.WithCancel(ctx)
-	defer rebalance()
-	readers, ctx := errgroup.WithContext(ctx)
+// awaitDrain returns when the handler has finished, or has had DrainTimeout to do so.
+func (g *generation) awaitDrain(working context.Context, cause error, shutdown bool) {
+	if !errors.Is(cause, errPlanDone) && !errors.Is(cause, errHandlerQuit) {
+		g.log.Info("fetching stopped; draining", zap.Bool("shutdown", shutdown))
+	}
+	if sleep(working, g.DrainTimeout) {
+		g.log.Warn("drain deadline missed; unfinished records stay uncommitted and will be read again",
+			zap.Duration("drain_timeout", g.DrainTimeout))
+	}
+}
 
-	for p, position := range g.share.positions {
-		end, bounded := g.share.ends[p]
-		if !bounded {
-			end = endless
+// fetch reads every range side by side. It returns when ctx ends or a reader
+// fails for good, but not when the ranges end: other members may still be working.
+func (g *generation) fetch(ctx context.Context, records chan<- record.Record) error {
+	readers, ctx := errgroup.WithContext(ctx)
+	for _, r := range g.ranges {
+		reader := &partitionReader{consumer: g.consumer, partition: r.Partition, position: r.Next, end: r.End, tracker: g.trackers[r.Partition]}
+		readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx, records)) })
+		if r.End == unbounded {
 			readers.Go(func() error {
-				watchLogEnd(ctx, g.cluster, p, offsets)
+				reader.watchLogEnd(ctx)
 				return nil
 			})
 		}
-		reader := &partitionReader{
-			cluster: g.cluster, partition: p, position: position, end: end,
-			limiter: g.share.limiter, offsets: offsets, status: g.status, log: g.log,
-		}
-		readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx, records)) })
 	}
-	readers.Go(func() error {
-		defer rebalance()
-		return g.topics.awaitChange(ctx)
-	})
+	<-ctx.Done()
 	return readers.Wait()
-}
-
-// handleUntilDeadline gives handle a context that outlives fetching by the drain timeout.
-func (g generation) handleUntilDeadline(ctx, fetching context.Context, handle func(context.Context) error) error {
-	working, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	finished := make(chan error, 1)
-	go func() { finished <- handle(working) }()
-
-	select {
-	case err := <-finished:
-		if err == nil && fetching.Err() == nil {
-			return errHandlerQuit
-		}
-		return err
-	case <-fetching.Done():
-		if !errors.Is(context.Cause(ctx), errPlanDone) {
-			g.log.Info("fetching stopped; draining", zap.Bool("shutdown", ctx.Err() != nil))
-		}
-	}
-
-	select {
-	case err := <-finished:
-		return err
-	case <-time.After(g.drainTimeout):
-		g.log.Warn("drain deadline missed; unfinished records stay uncommitted and will be read again",
-			zap.Duration("drain_timeout", g.drainTimeout))
-		abandon()
-		return unlessStopped(working, <-finished)
-	}
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/segmentio/kafka-go"
@@ -20,7 +20,7 @@ const (
 	leaveTimeout      = 2 * time.Second
 )
 
-// membership is this process's place in the group.
+// membership is this process's membership of the group. It is an assigner.
 type membership struct {
 	cluster    *cluster.Cluster
 	name       string
@@ -31,37 +31,6 @@ type membership struct {
 	// Of the latest assignment.
 	memberID string
 	release  func()
-}
-
-// assignment is one generation's partitions. The member does not rejoin, and
-// so the group gives them to nobody else, until next or leave is called.
-type assignment struct {
-	*kafka.Generation
-	// revoked ends when the group rebalances or its coordinator is lost.
-	revoked context.Context
-}
-
-// positions gives each partition's committed offset, which is negative if it has none.
-func (a assignment) positions() map[partition]int64 {
-	positions := map[partition]int64{}
-	for topic, partitions := range a.Assignments {
-		for _, p := range partitions {
-			positions[partition{topic, p.ID}] = p.Offset
-		}
-	}
-	return positions
-}
-
-// partitions lists the partitions' numbers by topic.
-func (a assignment) partitions() map[string][]int {
-	numbers := map[string][]int{}
-	for p := range a.positions() {
-		numbers[p.topic] = append(numbers[p.topic], p.id)
-	}
-	for _, ids := range numbers {
-		slices.Sort(ids)
-	}
-	return numbers
 }
 
 // join starts joining in the background. The caller must leave.
@@ -86,7 +55,6 @@ func join(c *cluster.Cluster, cfg Config, log *zap.Logger) (*membership, error) 
 	return &membership{cluster: c, name: cfg.Group, log: log, group: group, disconnect: disconnect, release: func() {}}, nil
 }
 
-// next gives up the previous assignment and waits for a new one.
 func (m *membership) next(ctx context.Context) (assignment, error) {
 	m.release()
 
@@ -96,7 +64,7 @@ func (m *membership) next(ctx context.Context) (assignment, error) {
 		// After a failure kafka-go joins under a new id, and the whole group
 		// would wait out the old one's session before anybody read again.
 		if idDropped {
-			if err := m.resign(ctx, requestTimeout); err != nil {
+			if err := m.leaveGroup(ctx, requestTimeout); err != nil {
 				return err
 			}
 		}
@@ -112,15 +80,27 @@ func (m *membership) next(ctx context.Context) (assignment, error) {
 		return assignment{}, err
 	}
 
-	// kafka-go rejoins only once every function given to Start has returned.
-	held, release := context.WithCancel(context.Background())
-	revoked := make(chan context.Context)
+	assigned := assignment{offsets: map[cluster.Partition]int64{}, member: groupMember{gen.ID, gen.MemberID}}
+	for topic, partitions := range gen.Assignments {
+		for _, p := range partitions {
+			assigned.offsets[cluster.Partition{Topic: topic, ID: p.ID}] = p.Offset
+		}
+	}
+	m.memberID = gen.MemberID
+	assigned.revoked, m.release = hold(gen)
+	m.log.Info("joined the group", zap.Int32("generation", gen.ID), zap.Any("partitions", assigned.partitionsByTopic()))
+	return assigned, nil
+}
+
+// hold keeps kafka-go from rejoining until release is called: it waits for every
+// function that was given to Start.
+func hold(gen *kafka.Generation) (revoked <-chan struct{}, release func()) {
+	ended, released := make(chan (<-chan struct{})), make(chan struct{})
 	gen.Start(func(ctx context.Context) {
-		revoked <- ctx
-		<-held.Done()
+		ended <- ctx.Done()
+		<-released
 	})
-	m.memberID, m.release = gen.MemberID, release
-	return assignment{Generation: gen, revoked: <-revoked}, nil
+	return <-ended, sync.OnceFunc(func() { close(released) })
 }
 
 // leave cuts kafka-go off before closing it, as it would otherwise join once
@@ -129,13 +109,13 @@ func (m *membership) leave() {
 	m.disconnect()
 	m.release()
 	_ = m.group.Close() // always nil
-	if err := m.resign(context.Background(), leaveTimeout); err != nil {
+	if err := m.leaveGroup(context.Background(), leaveTimeout); err != nil {
 		m.log.Warn("could not leave the group; its partitions move when the session times out", zap.Error(err))
 	}
 }
 
-// resign tells the coordinator not to wait for the member of the latest assignment.
-func (m *membership) resign(ctx context.Context, timeout time.Duration) error {
+// leaveGroup tells the coordinator not to wait for the member of the latest assignment.
+func (m *membership) leaveGroup(ctx context.Context, timeout time.Duration) error {
 	if m.memberID == "" {
 		return nil
 	}
@@ -148,8 +128,8 @@ func (m *membership) resign(ctx context.Context, timeout time.Duration) error {
 	if err != nil {
 		return err
 	}
-	// Any other answer is final: usually, the member is forgotten already.
-	if brokerSaysRetry(answer.Error) {
+	// Any other response is final: usually, the member is forgotten already.
+	if worthRetrying(answer.Error) {
 		return answer.Error
 	}
 	m.memberID = ""

@@ -24,7 +24,7 @@ func Peek(ctx context.Context, c *cluster.Cluster, topic string, n int) ([]recor
 			return err
 		}
 		for id := range count {
-			tail, err := readTail(ctx, c, partition{topic, id}, n)
+			tail, err := readTail(ctx, c, cluster.Partition{Topic: topic, ID: id}, n)
 			if err != nil {
 				return err
 			}
@@ -42,7 +42,7 @@ func Peek(ctx context.Context, c *cluster.Cluster, topic string, n int) ([]recor
 
 // readTail goes back in growing steps, since the last offsets may hold nothing
 // but gaps, markers and aborted records.
-func readTail(ctx context.Context, c *cluster.Cluster, p partition, n int) ([]record.Record, error) {
+func readTail(ctx context.Context, c *cluster.Cluster, p cluster.Partition, n int) ([]record.Record, error) {
 	earliest, err := listOffset(ctx, c, p, kafka.FirstOffset)
 	if err != nil {
 		return nil, err

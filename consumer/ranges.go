@@ -11,17 +11,6 @@ import (
 	"github.com/suasion/suasion/cluster"
 )
 
-// Range is one partition's offsets from Start up to, and without, End.
-type Range struct {
-	Topic      string
-	Partition  int
-	Start, End int64
-	// Next is the first offset that is not yet finished.
-	Next int64
-}
-
-func (r Range) partition() partition { return partition{r.Topic, r.Partition} }
-
 // Readable gives what each of a topic's partitions holds now, as far as a reader
 // of committed records can get. Like all lookups here, it waits out an outage.
 func Readable(ctx context.Context, c *cluster.Cluster, topic string, log *zap.Logger) ([]Range, error) {
@@ -32,7 +21,7 @@ func Readable(ctx context.Context, c *cluster.Cluster, topic string, log *zap.Lo
 			return err
 		}
 		for id := len(ranges); id < count; id++ {
-			r, err := readable(ctx, c, partition{topic, id}, log)
+			r, err := readable(ctx, c, cluster.Partition{Topic: topic, ID: id}, log)
 			if err != nil {
 				return err
 			}
@@ -43,7 +32,7 @@ func Readable(ctx context.Context, c *cluster.Cluster, topic string, log *zap.Lo
 	return ranges, err
 }
 
-func readable(ctx context.Context, c *cluster.Cluster, p partition, log *zap.Logger) (Range, error) {
+func readable(ctx context.Context, c *cluster.Cluster, p cluster.Partition, log *zap.Logger) (Range, error) {
 	earliest, err := listOffset(ctx, c, p, kafka.FirstOffset)
 	if err != nil {
 		return Range{}, err
@@ -59,9 +48,9 @@ func readable(ctx context.Context, c *cluster.Cluster, p partition, log *zap.Log
 	}
 	if end < written {
 		log.Warn(openTransactionWarning,
-			zap.String("topic", p.topic), zap.Int("partition", p.id), zap.Int64("offset", end), zap.Int64("log_end", written))
+			zap.String("topic", p.Topic), zap.Int("partition", p.ID), zap.Int64("offset", end), zap.Int64("log_end", written))
 	}
-	return Range{Topic: p.topic, Partition: p.id, Start: earliest, Next: earliest, End: max(earliest, end)}, nil
+	return Range{Partition: p, Start: earliest, Next: earliest, End: max(earliest, end)}, nil
 }
 
 // OffsetAt finds the first record of a readable range whose timestamp is t or
@@ -70,8 +59,8 @@ func OffsetAt(ctx context.Context, c *cluster.Cluster, within Range, t time.Time
 	// Timestamps are whole milliseconds, and negative ones are the protocol's own codes.
 	millis := max(0, t.Add(time.Millisecond-1).UnixMilli())
 	var offset int64
-	err := cluster.Retry(ctx, log, "finding a time in "+within.partition().String(), func() (err error) {
-		offset, err = listOffset(ctx, c, within.partition(), millis)
+	err := cluster.Retry(ctx, log, "finding a time in "+within.Partition.String(), func() (err error) {
+		offset, err = listOffset(ctx, c, within.Partition, millis)
 		return err
 	})
 	if offset < 0 {
@@ -82,7 +71,7 @@ func OffsetAt(ctx context.Context, c *cluster.Cluster, within Range, t time.Time
 
 // Unread is Readable from where the group stopped.
 func Unread(ctx context.Context, c *cluster.Cluster, topic, group string, log *zap.Logger) ([]Range, error) {
-	var commits map[partition]commit
+	var commits map[cluster.Partition]commit
 	err := cluster.Retry(ctx, log, readingGroup(group), func() (err error) {
 		commits, err = fetchCommits(ctx, c, group)
 		return err
@@ -95,13 +84,13 @@ func Unread(ctx context.Context, c *cluster.Cluster, topic, group string, log *z
 		return nil, err
 	}
 	for i, r := range ranges {
-		stored, ok := commits[r.partition()]
+		stored, ok := commits[r.Partition]
 		if !ok {
 			continue
 		}
 		if stored.offset > r.End {
 			return nil, fmt.Errorf("group %q is at offset %d of %s, which ends at %d: the log was truncated, or the topic was made anew; "+
-				"delete the group to start from the beginning", group, stored.offset, r.partition(), r.End)
+				"delete the group to start from the beginning", group, stored.offset, r.Partition, r.End)
 		}
 		ranges[i].Start, ranges[i].Next = stored.offset, stored.offset
 	}

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/segmentio/kafka-go"
 	"go.uber.org/zap"
-	"golang.org/x/time/rate"
 
 	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/record"
@@ -18,9 +16,10 @@ import (
 const (
 	// idleFetchInterval paces a broker that answers "nothing" without waiting.
 	idleFetchInterval = 50 * time.Millisecond
-	// transactionPatience is the time between warnings of a transaction that stays open.
-	transactionPatience = 10 * time.Second
-	endless             = math.MaxInt64
+	// transactionWarningInterval is the time between warnings of a transaction that stays open.
+	transactionWarningInterval = 10 * time.Second
+	// logEndInterval is how stale the lag can be while back-pressure blocks fetching.
+	logEndInterval = 2 * time.Second
 
 	openTransactionWarning = "a transaction is open; the records from its start on cannot be read yet"
 )
@@ -28,16 +27,13 @@ const (
 // partitionReader delivers one partition in order. It fetches again only when
 // the handler has taken all of the last answer, which is what bounds memory.
 type partitionReader struct {
-	cluster   *cluster.Cluster
-	partition partition
+	*consumer
+	partition cluster.Partition
 	// position is the next offset to fetch, or negative for the earliest.
 	position int64
-	// end is the first offset to leave unread, or endless.
+	// end is the first offset to leave unread, or unbounded.
 	end     int64
-	limiter *rate.Limiter
-	offsets *ledger
-	status  *Status
-	log     *zap.Logger
+	tracker *tracker
 	// warnedAt is the time of the last warning of an open transaction.
 	warnedAt time.Time
 }
@@ -53,9 +49,9 @@ func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) err
 			return err
 		}
 		// A new group and one whose offsets have expired look alike.
-		r.log.Info("the group has no offset here; starting at the earliest", r.place()...)
+		r.log.Info("the group has no offset here; starting at the earliest", r.logFields()...)
+		r.tracker.seek(r.position)
 	}
-	r.offsets.seek(r.partition, r.position)
 
 	for r.position < r.end {
 		started := time.Now()
@@ -73,9 +69,9 @@ func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) err
 			return err
 		}
 		if fetched.logEnd > 0 {
-			r.offsets.noteLogEnd(r.partition, fetched.logEnd)
+			r.tracker.setLogEnd(fetched.logEnd)
 		}
-		r.noteTransaction(fetched.inTransaction && fetched.next == r.position)
+		r.reportTransaction(fetched.inTransaction && fetched.next == r.position)
 		if fetched.next == r.position {
 			sleep(ctx, idleFetchInterval-time.Since(started))
 		}
@@ -90,22 +86,22 @@ func (r *partitionReader) retry(ctx context.Context, attempt func() error) error
 	return cluster.Retry(ctx, r.log, "fetching "+r.partition.String(), func() error {
 		err := attempt()
 		if err != nil {
-			r.offsets.noteWaiting(r.partition, true)
+			r.tracker.setWaiting(true)
 		}
 		return err
 	})
 }
 
-// noteTransaction keeps a producer's hanging transaction from looking like an idle topic.
-func (r *partitionReader) noteTransaction(heldUp bool) {
-	if waited := r.offsets.noteWaiting(r.partition, heldUp); min(waited, time.Since(r.warnedAt)) >= transactionPatience {
-		r.log.Warn(openTransactionWarning, append(r.place(), zap.Duration("waited", waited))...)
+// reportTransaction keeps a producer's hanging transaction from looking like an idle topic.
+func (r *partitionReader) reportTransaction(blocked bool) {
+	if waited := r.tracker.setWaiting(blocked); min(waited, time.Since(r.warnedAt)) >= transactionWarningInterval {
+		r.log.Warn(openTransactionWarning, append(r.logFields(), zap.Duration("waited", waited))...)
 		r.warnedAt = time.Now()
 	}
 }
 
-func (r *partitionReader) place() []zap.Field {
-	return []zap.Field{zap.String("topic", r.partition.topic), zap.Int("partition", r.partition.id), zap.Int64("offset", r.position)}
+func (r *partitionReader) logFields() []zap.Field {
+	return []zap.Field{zap.String("topic", r.partition.Topic), zap.Int("partition", r.partition.ID), zap.Int64("offset", r.position)}
 }
 
 func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- record.Record) error {
@@ -117,9 +113,9 @@ func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		source := rec.Source
-		r.offsets.deliver(r.partition, source)
-		rec.Source.Ack = func() { r.offsets.ack(source) }
+		offset := rec.Source.Offset
+		r.tracker.deliver(offset, rec.Source.Timestamp)
+		rec.Source.Ack = func() { r.tracker.ack(offset) }
 		select {
 		case out <- rec:
 		case <-ctx.Done():
@@ -127,13 +123,13 @@ func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- 
 		}
 	}
 	r.position = fetched.next
-	r.offsets.seek(r.partition, r.position)
+	r.tracker.seek(r.position)
 	return nil
 }
 
 // findPosition says where to go on when the position is outside the log.
 func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
-	log := r.log.With(r.place()...)
+	log := r.log.With(r.logFields()...)
 	earliest, err := listOffset(ctx, r.cluster, r.partition, kafka.FirstOffset)
 	if err != nil {
 		return 0, err
@@ -142,7 +138,7 @@ func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
 		lost := min(earliest, r.end) - r.position
 		log.Error("records were deleted before they were read; going on from the earliest left",
 			zap.Int64("earliest", earliest), zap.Int64("lost_offsets", lost))
-		r.status.lost.Add(lost)
+		r.Status.lost.Add(lost)
 		return earliest, nil
 	}
 	if err := r.requireEnd(ctx); err != nil {
@@ -155,7 +151,7 @@ func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
 		return 0, err
 	case r.position <= end:
 		return 0, fmt.Errorf("offset %d was refused although the log holds it: %w", r.position, kafka.OffsetOutOfRange)
-	case !r.offsets.idle(r.partition):
+	case !r.tracker.idle():
 		// Their acknowledgements would be taken for those of new records at the same offsets.
 		return 0, errors.New("the log has shrunk; waiting for the records in progress before starting over")
 	}
@@ -166,7 +162,7 @@ func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
 
 // requireEnd keeps a range from waiting for offsets that the log no longer has.
 func (r *partitionReader) requireEnd(ctx context.Context) error {
-	if r.end == endless {
+	if r.end == unbounded {
 		return nil
 	}
 	logEnd, err := listOffset(ctx, r.cluster, r.partition, kafka.LastOffset)
@@ -174,4 +170,14 @@ func (r *partitionReader) requireEnd(ctx context.Context) error {
 		return cluster.Permanent(fmt.Errorf("the log ends at offset %d and the range at %d: it was truncated, or the topic was made anew", logEnd, r.end))
 	}
 	return err
+}
+
+// watchLogEnd keeps the partition's lag current until ctx ends. It may run beside
+// run, and leaves outages for that to report.
+func (r *partitionReader) watchLogEnd(ctx context.Context) {
+	for sleep(ctx, logEndInterval) {
+		if end, err := committedEnd(ctx, r.cluster, r.partition); err == nil {
+			r.tracker.setLogEnd(end)
+		}
+	}
 }

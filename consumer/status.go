@@ -1,27 +1,24 @@
 package consumer
 
 import (
-	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/suasion/suasion/cluster"
 )
 
-// logEndInterval is how stale the lag can be while back-pressure blocks fetching.
-const logEndInterval = 2 * time.Second
-
-// Status is a live view of one Run. The zero value is usable, and every method
-// is safe for concurrent use and returns at once.
+// Status is a live view of one Run, for metrics and progress bars. The zero value
+// is usable, and every method is safe for concurrent use and returns at once.
 type Status struct {
-	current atomic.Pointer[ledger]
-	lost    atomic.Int64
+	trackers atomic.Pointer[trackers]
+	plan     atomic.Pointer[Plan]
+	lost     atomic.Int64
 }
 
 // PartitionStatus says how far behind one assigned partition is.
 type PartitionStatus struct {
-	Topic     string
-	Partition int
+	Partition cluster.Partition
 	// LagRecords counts the offsets from the oldest unacknowledged record to
 	// the end of the committed log. Gaps and transaction markers among them count too.
 	LagRecords int64
@@ -35,25 +32,29 @@ type PartitionStatus struct {
 
 // Joined reports whether the consumer holds an assignment, even an empty one.
 // It is false for a moment during every rebalance.
-func (s *Status) Joined() bool { return s.current.Load() != nil }
+func (s *Status) Joined() bool { return s.trackers.Load() != nil }
 
 // Partitions describes the assigned partitions, by topic and then by number.
 func (s *Status) Partitions() []PartitionStatus {
-	if offsets := s.current.Load(); offsets != nil {
-		return offsets.status()
+	assigned := s.trackers.Load()
+	if assigned == nil {
+		return nil
 	}
-	return nil
+	var all []PartitionStatus
+	for p, t := range *assigned {
+		all = append(all, t.status(p))
+	}
+	slices.SortFunc(all, func(a, b PartitionStatus) int { return a.Partition.Compare(b.Partition) })
+	return all
+}
+
+// Plan is the progress of all members through Config.Plan, or empty if there is none.
+func (s *Status) Plan() Plan {
+	if plan := s.plan.Load(); plan != nil {
+		return *plan
+	}
+	return Plan{}
 }
 
 // LostOffsets counts the offsets that retention deleted before they were read.
 func (s *Status) LostOffsets() int64 { return s.lost.Load() }
-
-// watchLogEnd keeps a partition's lag current until ctx ends. Outages are left
-// for the fetchers to report.
-func watchLogEnd(ctx context.Context, c *cluster.Cluster, p partition, offsets *ledger) {
-	for sleep(ctx, logEndInterval) {
-		if end, err := committedEnd(ctx, c, p); err == nil {
-			offsets.noteLogEnd(p, end)
-		}
-	}
-}

@@ -8,10 +8,13 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/internal/kafkatest"
 	"github.com/suasion/suasion/record"
 )
+
+func partition(id int) cluster.Partition { return cluster.Partition{Topic: topic, ID: id} }
 
 func watched() (consumer.Config, *consumer.Status) {
 	cfg := readPosts
@@ -52,8 +55,8 @@ func TestLagFollowsTheLogWhileTheHandlerIsBlockedAndThenFallsToZero(t *testing.T
 		}
 		return nil
 	})
-	quiet := consumer.PartitionStatus{Topic: topic}
-	behind := consumer.PartitionStatus{Topic: topic, Partition: 1, LagRecords: 3, Oldest: noon.Add(2 * time.Minute)}
+	quiet := consumer.PartitionStatus{Partition: partition(0)}
+	behind := consumer.PartitionStatus{Partition: partition(1), LagRecords: 3, Oldest: noon.Add(2 * time.Minute)}
 	awaitStatus(t, status, quiet, behind)
 
 	k.Produce(posts(1, numbered(10)...)...)
@@ -61,7 +64,7 @@ func TestLagFollowsTheLogWhileTheHandlerIsBlockedAndThenFallsToZero(t *testing.T
 	awaitStatus(t, status, quiet, behind)
 
 	release()
-	awaitStatus(t, status, quiet, consumer.PartitionStatus{Topic: topic, Partition: 1})
+	awaitStatus(t, status, quiet, consumer.PartitionStatus{Partition: partition(1)})
 	joined := status.Joined()
 	m.stop()
 	if !joined || status.Joined() {
@@ -81,7 +84,7 @@ func TestMarkersLeaveNoLagAndAnOpenTransactionIsAWait(t *testing.T) {
 
 	kafkatest.Eventually(t, func() (any, bool) {
 		got := status.Partitions()
-		return got, len(got) == 1 && !got[0].WaitingSince.IsZero() && got[0] == consumer.PartitionStatus{Topic: topic, WaitingSince: got[0].WaitingSince}
+		return got, len(got) == 1 && !got[0].WaitingSince.IsZero() && got[0] == consumer.PartitionStatus{Partition: partition(0), WaitingSince: got[0].WaitingSince}
 	})
 }
 
@@ -97,7 +100,7 @@ func TestLostOffsetsAreCountedOnceAcrossRebalances(t *testing.T) {
 
 	_, err := k.Admin().CreatePartitions(kafkatest.Context(t), 1, topic)
 	kafkatest.Must(t, err)
-	awaitStatus(t, status, consumer.PartitionStatus{Topic: topic}, consumer.PartitionStatus{Topic: topic, Partition: 1})
+	awaitStatus(t, status, consumer.PartitionStatus{Partition: partition(0)}, consumer.PartitionStatus{Partition: partition(1)})
 
 	if lost := status.LostOffsets(); lost != 3 {
 		t.Errorf("counted %d", lost)

@@ -3,14 +3,47 @@ package consumer
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/suasion/suasion/cluster"
 )
 
-// tracker knows how far one partition may be committed. It remembers only the
-// unacknowledged offsets, so a slow record costs no memory for those after it.
+// noOffset stands for a start that is not known yet.
+const noOffset = -1
+
+// trackers has one for each range of a generation. The map never changes.
+type trackers map[cluster.Partition]*tracker
+
+func newTrackers(ranges []Range) trackers {
+	all := trackers{}
+	for _, r := range ranges {
+		all[r.Partition] = &tracker{next: r.Next}
+	}
+	return all
+}
+
+// committable leaves out the partitions whose start is not known yet.
+func (all trackers) committable() map[cluster.Partition]int64 {
+	offsets := make(map[cluster.Partition]int64, len(all))
+	for p, t := range all {
+		if offset := t.committable(); offset >= 0 {
+			offsets[p] = offset
+		}
+	}
+	return offsets
+}
+
+// tracker knows how far one partition may be committed, and how far behind it
+// is. It remembers only the unacknowledged offsets, so a slow record costs no
+// memory for those after it. It is safe for concurrent use.
 type tracker struct {
+	mu      sync.Mutex
 	unacked []delivery // by offset
 	next    int64
+
+	logEnd       int64
+	waitingSince time.Time
 }
 
 type delivery struct {
@@ -20,16 +53,24 @@ type delivery struct {
 
 // deliver notes a record on its way to the handler. Offsets must ascend.
 func (t *tracker) deliver(offset int64, timestamp time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.unacked = append(t.unacked, delivery{offset, timestamp})
 	t.next = offset + 1
 }
 
 // seek notes that there is nothing more to deliver before offset. Seeking
 // backwards is allowed only when idle.
-func (t *tracker) seek(offset int64) { t.next = offset }
+func (t *tracker) seek(offset int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.next = offset
+}
 
 // ack ignores an offset that is not outstanding.
 func (t *tracker) ack(offset int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	i, found := slices.BinarySearchFunc(t.unacked, offset, func(d delivery, offset int64) int { return cmp.Compare(d.offset, offset) })
 	switch {
 	case !found:
@@ -40,20 +81,51 @@ func (t *tracker) ack(offset int64) {
 	}
 }
 
-func (t *tracker) idle() bool { return len(t.unacked) == 0 }
+func (t *tracker) idle() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.unacked) == 0
+}
 
 // committable is the offset at which a restart would lose nothing.
 func (t *tracker) committable() int64 {
-	if t.idle() {
-		return t.next
-	}
-	return t.unacked[0].offset
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.firstUnfinished().offset
 }
 
-// oldest is the timestamp of the first unacknowledged record, or zero.
-func (t *tracker) oldest() time.Time {
-	if t.idle() {
-		return time.Time{}
+// firstUnfinished has no timestamp unless the record has been fetched. The caller holds mu.
+func (t *tracker) firstUnfinished() delivery {
+	if len(t.unacked) == 0 {
+		return delivery{offset: t.next}
 	}
-	return t.unacked[0].timestamp
+	return t.unacked[0]
+}
+
+func (t *tracker) setLogEnd(end int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.logEnd = end
+}
+
+// setWaiting returns how long the partition has been unreadable.
+func (t *tracker) setWaiting(waiting bool) time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !waiting {
+		t.waitingSince = time.Time{}
+		return 0
+	}
+	t.waitingSince = cmp.Or(t.waitingSince, time.Now())
+	return time.Since(t.waitingSince)
+}
+
+func (t *tracker) status(p cluster.Partition) PartitionStatus {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	status := PartitionStatus{Partition: p, WaitingSince: t.waitingSince}
+	if first := t.firstUnfinished(); first.offset >= 0 {
+		status.LagRecords, status.Oldest = max(t.logEnd, t.next)-first.offset, first.timestamp
+	}
+	return status
 }

@@ -57,7 +57,7 @@ func (read stateCollector) Collect(out chan<- prometheus.Metric) {
 	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
 	s := read()
 	for _, p := range s.Partitions {
-		labels := prometheus.Labels{"topic": p.Topic, "partition": strconv.Itoa(p.Partition)}
+		labels := prometheus.Labels{"topic": p.Partition.Topic, "partition": strconv.Itoa(p.Partition.ID)}
 		send(gauge, "suasion_lag_records", "Offsets between the first unfinished record and the end of the partition.", float64(p.LagRecords), labels)
 		send(gauge, "suasion_lag_seconds", "Age of the oldest unfinished record.", secondsSince(p.Oldest), labels)
 		send(gauge, "suasion_input_wait_seconds", "How long fetches have failed, or stopped at an open transaction.", secondsSince(p.WaitingSince), labels)

@@ -3,7 +3,6 @@ package producer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/segmentio/kafka-go"
@@ -31,11 +30,6 @@ const (
 	requestTimeout     = 20 * time.Second
 )
 
-type destination struct {
-	topic     string
-	partition int
-}
-
 // write returns once every message is acknowledged or has its refusal set.
 // Partitions are written side by side, each one request at a time.
 func (p *Producer) write(ctx context.Context, messages []*message) error {
@@ -51,9 +45,9 @@ func (p *Producer) write(ctx context.Context, messages []*message) error {
 	return writers.Wait()
 }
 
-func (p *Producer) route(ctx context.Context, messages []*message) (map[destination][]*message, error) {
+func (p *Producer) route(ctx context.Context, messages []*message) (map[cluster.Partition][]*message, error) {
 	partitions := map[string][]int{}
-	queues := map[destination][]*message{}
+	queues := map[cluster.Partition][]*message{}
 	for _, m := range messages {
 		if partitions[m.topic] == nil {
 			err := cluster.Retry(ctx, p.log, "publishing to "+m.topic, func() error {
@@ -67,7 +61,7 @@ func (p *Producer) route(ctx context.Context, messages []*message) (map[destinat
 				return nil, err
 			}
 		}
-		to := destination{m.topic, m.partition(partitions[m.topic])}
+		to := cluster.Partition{Topic: m.topic, ID: m.partition(partitions[m.topic])}
 		queues[to] = append(queues[to], m)
 	}
 	return queues, nil
@@ -75,8 +69,8 @@ func (p *Producer) route(ctx context.Context, messages []*message) (map[destinat
 
 // writeInOrder halves a refused request until the message at fault stands alone.
 // A broker takes or refuses a request whole, so halving duplicates nothing.
-func (p *Producer) writeInOrder(ctx context.Context, to destination, messages []*message) error {
-	err := cluster.Retry(ctx, p.log, fmt.Sprintf("publishing to %s/%d", to.topic, to.partition), func() error {
+func (p *Producer) writeInOrder(ctx context.Context, to cluster.Partition, messages []*message) error {
+	err := cluster.Retry(ctx, p.log, "publishing to "+to.String(), func() error {
 		return p.send(ctx, to, messages)
 	})
 	if !isRefusal(err) {
@@ -110,7 +104,7 @@ func isRefusal(err error) bool {
 }
 
 // send makes one attempt, and waits for all in-sync replicas.
-func (p *Producer) send(ctx context.Context, to destination, messages []*message) error {
+func (p *Producer) send(ctx context.Context, to cluster.Partition, messages []*message) error {
 	size := 0
 	for _, m := range messages {
 		size += m.size()
@@ -128,14 +122,14 @@ func (p *Producer) send(ctx context.Context, to destination, messages []*message
 	message, err := p.cluster.RoundTrip(ctx, &produce.Request{
 		Acks:    int16(kafka.RequireAll),
 		Timeout: int32(replicationTimeout.Milliseconds()),
-		Topics: []produce.RequestTopic{{Topic: to.topic, Partitions: []produce.RequestPartition{{
-			Partition: int32(to.partition),
+		Topics: []produce.RequestTopic{{Topic: to.Topic, Partitions: []produce.RequestPartition{{
+			Partition: int32(to.ID),
 			RecordSet: protocol.RecordSet{Records: kafka.NewRecordReader(records...)},
 		}}}},
 	})
 	if err != nil {
 		// A deleted topic must not pass for an outage.
-		if _, lookupErr := p.cluster.Partitions(ctx, to.topic); cluster.IsPermanent(lookupErr) {
+		if _, lookupErr := p.cluster.Partitions(ctx, to.Topic); cluster.IsPermanent(lookupErr) {
 			return lookupErr
 		}
 		return err

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/suasion/suasion/cluster"
 )
 
 const (
@@ -28,17 +30,10 @@ var (
 type Bound struct {
 	text string
 	// At most one of these is set; with neither, text is earliest or latest.
-	time    *time.Time
-	offsets map[place]int64
+	time *time.Time
+	// An offset's topic is empty where the user named none.
+	offsets map[cluster.Partition]int64
 }
-
-// place is a partition. Its topic is empty where the user named none.
-type place struct {
-	topic     string
-	partition int
-}
-
-func (p place) String() string { return fmt.Sprintf("%s/%d", p.topic, p.partition) }
 
 // ParseBound reads earliest, latest, a date (midnight UTC), an RFC 3339 time, an
 // age before now, or a list of [TOPIC/]PARTITION:OFFSET.
@@ -52,7 +47,7 @@ func ParseBound(text string, now time.Time) (Bound, error) {
 		return b, nil
 	}
 
-	b.offsets = map[place]int64{}
+	b.offsets = map[cluster.Partition]int64{}
 	for entry := range strings.SplitSeq(b.text, ",") {
 		parts := offsetPattern.FindStringSubmatch(strings.TrimSpace(entry))
 		if parts == nil {
@@ -63,7 +58,7 @@ func ParseBound(text string, now time.Time) (Bound, error) {
 		if partitionErr != nil || offsetErr != nil {
 			return Bound{}, fmt.Errorf("%s is too large", entry)
 		}
-		at := place{parts[1], partition}
+		at := cluster.Partition{Topic: parts[1], ID: partition}
 		if _, twice := b.offsets[at]; twice {
 			return Bound{}, fmt.Errorf("partition %d is named twice", partition)
 		}
@@ -93,14 +88,14 @@ func (b Bound) String() string { return b.text }
 func (b Bound) given() bool { return b.text != "" }
 
 // qualified gives the offsets with every topic named.
-func (b Bound) qualified(topics []string) (map[place]int64, error) {
-	offsets := map[place]int64{}
+func (b Bound) qualified(topics []string) (map[cluster.Partition]int64, error) {
+	offsets := map[cluster.Partition]int64{}
 	for at, offset := range b.offsets {
-		if at.topic == "" && len(topics) > 1 {
-			return nil, fmt.Errorf("with several topics an offset names its own, as in %s/%d:%d", topics[0], at.partition, offset)
+		if at.Topic == "" && len(topics) > 1 {
+			return nil, fmt.Errorf("with several topics an offset names its own, as in %s/%d:%d", topics[0], at.ID, offset)
 		}
-		if at.topic == "" {
-			at.topic = topics[0]
+		if at.Topic == "" {
+			at.Topic = topics[0]
 		}
 		if _, twice := offsets[at]; twice {
 			return nil, fmt.Errorf("%s is named twice", at)

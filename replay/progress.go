@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	logInterval = 10 * time.Second
+	drawInterval = 100 * time.Millisecond
+	logInterval  = 10 * time.Second
 	// barSteps stands in for the offsets, whose total is not known when the bar is made.
 	barSteps = 1000
 	// barWidth leaves room for the figures within 80 columns.
@@ -48,6 +49,27 @@ func NewDisplay(out, terminal io.Writer, log *zap.Logger) *Display {
 
 // Log is the logger to use while the display is.
 func (d *Display) Log() *zap.Logger { return d.log }
+
+// follow shows the progress until stop is called, which also takes the bar away.
+func (d *Display) follow(progress func() consumer.Plan) (stop func()) {
+	stopped := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for ticks := time.Tick(drawInterval); ; {
+			select {
+			case <-ticks:
+				d.report(progress())
+			case <-stopped:
+				return
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		drawing.Wait()
+		d.erase()
+	}
+}
 
 func (d *Display) report(plan consumer.Plan) {
 	finished, total := plan.Offsets()

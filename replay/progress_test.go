@@ -8,12 +8,13 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/internal/kafkatest"
 )
 
 func at(next int64) consumer.Plan {
-	return consumer.Plan{Ranges: []consumer.Range{{Topic: "posts", Start: 100, Next: next, End: 300}}}
+	return consumer.Plan{Ranges: []consumer.Range{{Partition: cluster.Partition{Topic: "posts"}, Start: 100, Next: next, End: 300}}}
 }
 
 // visible gives the lines that a terminal would be left showing.

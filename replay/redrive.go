@@ -28,7 +28,7 @@ func Redrive(ctx context.Context, c *cluster.Cluster, options Options, handle co
 	}
 
 	var passedOver atomic.Int64
-	summary, err := read(ctx, c, consumer.PlanConfig{Plan: consumer.Plan{Ranges: ranges}, Group: group}, options,
+	summary, err := read(ctx, c, consumer.Plan{Ranges: ranges}, group, options,
 		unwrapping(handle, func(letter record.Source, reason error) error {
 			passedOver.Add(1)
 			return options.Display.println(describeUnusable(letter, reason, options.OutputPrefix))

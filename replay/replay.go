@@ -21,8 +21,8 @@ import (
 	"github.com/suasion/suasion/consumer"
 )
 
-// maxTermBytes keeps a job's terms within the 4 KB that Kafka stores beside an offset.
-const maxTermBytes = 256
+// maxSettingBytes keeps a job's settings within the 4 KB that Kafka stores beside an offset.
+const maxSettingBytes = 256
 
 var jobName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,100}$`)
 
@@ -74,18 +74,19 @@ func Run(ctx context.Context, c *cluster.Cluster, request Request, options Optio
 		return Summary{}, err
 	}
 	request.Topics = slices.Compact(slices.Sorted(slices.Values(request.Topics)))
-	cfg := consumer.PlanConfig{}
+	var plan consumer.Plan
+	var group string
 	var err error
 	if request.Job == "" {
-		cfg.Plan, err = request.plan(ctx, c, options)
+		plan, err = request.plan(ctx, c, options)
 	} else {
-		cfg.Group, cfg.Saved = options.LiveGroup+".replay."+request.Job, true
-		cfg.Plan, err = request.jobPlan(ctx, c, cfg.Group, options)
+		group = options.LiveGroup + ".replay." + request.Job
+		plan, err = request.jobPlan(ctx, c, group, options)
 	}
 	if err != nil {
 		return Summary{}, err
 	}
-	return read(ctx, c, cfg, options, handle)
+	return read(ctx, c, plan, group, options, handle)
 }
 
 // plan resolves the range as of now.
@@ -94,7 +95,7 @@ func (r Request) plan(ctx context.Context, c *cluster.Cluster, options Options) 
 		r.To = Bound{text: latest}
 	}
 	ranges, err := resolve(ctx, c, r.Topics, r.From, r.To, options.Display.Log())
-	return consumer.Plan{Ranges: ranges, Terms: r.terms(options)}, err
+	return consumer.Plan{Ranges: ranges, Settings: r.settings(options)}, err
 }
 
 // jobPlan gives the job's saved plan, and saves one first if the job is new.
@@ -118,45 +119,48 @@ func (r Request) jobPlan(ctx context.Context, c *cluster.Cluster, group string, 
 		}
 	}
 
-	terms := r.terms(options)
-	for _, flag := range slices.Sorted(maps.Keys(terms)) {
-		if terms[flag] != "" && terms[flag] != saved.Terms[flag] {
+	settings := r.settings(options)
+	for _, flag := range slices.Sorted(maps.Keys(settings)) {
+		if settings[flag] != "" && settings[flag] != saved.Settings[flag] {
 			return consumer.Plan{}, fmt.Errorf("job %q was started with --%s %s, not %s: give the same to go on with it, or name another job",
-				r.Job, flag, saved.Terms[flag], terms[flag])
+				r.Job, flag, saved.Settings[flag], settings[flag])
 		}
 	}
 	return *saved, nil
 }
 
-// terms gives, by flag, what a job may not change halfway. Bounds are kept as
+// settings gives, by flag, what a job may not change halfway. Bounds are kept as
 // typed, so the command that started a job with --from 48h also resumes it.
-func (r Request) terms(options Options) map[string]string {
-	terms := map[string]string{
+func (r Request) settings(options Options) map[string]string {
+	settings := map[string]string{
 		"from":          r.From.String(),
 		"to":            r.To.String(),
 		"topic":         strings.Join(r.Topics, ","),
 		"tasks":         strings.Join(slices.Sorted(slices.Values(r.Tasks)), ","),
 		"output-prefix": options.OutputPrefix,
 	}
-	for flag, value := range terms {
-		if len(value) > maxTermBytes {
-			terms[flag] = fmt.Sprintf("%.64s...#%.8x", value, sha256.Sum256([]byte(value)))
+	for flag, value := range settings {
+		if len(value) > maxSettingBytes {
+			settings[flag] = fmt.Sprintf("%.64s...#%.8x", value, sha256.Sum256([]byte(value)))
 		}
 	}
-	return terms
+	return settings
 }
 
-func read(ctx context.Context, c *cluster.Cluster, cfg consumer.PlanConfig, options Options, handle consumer.Handler) (Summary, error) {
+// read runs the consumer over a plan, and shows its progress meanwhile.
+func read(ctx context.Context, c *cluster.Cluster, plan consumer.Plan, group string, options Options, handle consumer.Handler) (Summary, error) {
 	display, started := options.Display, time.Now()
-	cfg.Rate, cfg.DrainTimeout, cfg.Status, cfg.Report = options.Rate, options.DrainTimeout, new(consumer.Status), display.report
-
-	finished, total := cfg.Plan.Offsets()
-	display.Log().Info("the range is fixed", zap.Int("partitions", len(cfg.Plan.Ranges)),
+	finished, total := plan.Offsets()
+	display.Log().Info("the range is fixed", zap.Int("partitions", len(plan.Ranges)),
 		zap.Int64("offsets", total), zap.Int64("finished", finished), zap.String("output_prefix", options.OutputPrefix))
-	plan, err := consumer.RunPlan(ctx, c, cfg, display.Log(), handle)
-	display.erase()
+
+	var status consumer.Status
+	stopDisplay := display.follow(status.Plan)
+	cfg := consumer.Config{Plan: &plan, Group: group, Rate: options.Rate, DrainTimeout: options.DrainTimeout, Status: &status}
+	err := consumer.Run(ctx, c, cfg, display.Log(), handle)
+	stopDisplay()
 	return Summary{
-		Plan: plan, Group: cfg.Group, OutputPrefix: options.OutputPrefix,
-		LostOffsets: cfg.Status.LostOffsets(), Elapsed: time.Since(started),
+		Plan: plan, Group: group, OutputPrefix: options.OutputPrefix,
+		LostOffsets: status.LostOffsets(), Elapsed: time.Since(started),
 	}, err
 }

@@ -36,7 +36,7 @@ func resolve(ctx context.Context, c *cluster.Cluster, topics []string, from, to 
 
 	var ranges []consumer.Range
 	for _, r := range logs {
-		at := placeOf(r)
+		at := r.Partition
 		start, hasStart := starts[at]
 		end, hasEnd := ends[at]
 		switch {
@@ -50,24 +50,24 @@ func resolve(ctx context.Context, c *cluster.Cluster, topics []string, from, to 
 			log.Warn("--to is past the end of the log, so the range ends there", zap.Stringer("partition", at), zap.Int64("end", r.End))
 		}
 		start, end = min(start, r.End), min(end, r.End)
-		ranges = append(ranges, consumer.Range{Topic: r.Topic, Partition: r.Partition, Start: start, Next: start, End: end})
+		ranges = append(ranges, consumer.Range{Partition: at, Start: start, Next: start, End: end})
 	}
 	return ranges, nil
 }
 
 // locate gives the bound's offset in each partition that it covers.
-func (b Bound) locate(ctx context.Context, c *cluster.Cluster, topics []string, logs []consumer.Range, log *zap.Logger) (map[place]int64, error) {
+func (b Bound) locate(ctx context.Context, c *cluster.Cluster, topics []string, logs []consumer.Range, log *zap.Logger) (map[cluster.Partition]int64, error) {
 	if b.offsets != nil {
 		offsets, err := b.qualified(topics)
 		for at := range offsets {
-			if !slices.ContainsFunc(logs, func(r consumer.Range) bool { return placeOf(r) == at }) {
+			if !slices.ContainsFunc(logs, func(r consumer.Range) bool { return r.Partition == at }) {
 				return nil, fmt.Errorf("%s is not a partition of --topic", at)
 			}
 		}
 		return offsets, err
 	}
 
-	offsets := map[place]int64{}
+	offsets := map[cluster.Partition]int64{}
 	for _, r := range logs {
 		switch {
 		case b.time != nil:
@@ -75,14 +75,12 @@ func (b Bound) locate(ctx context.Context, c *cluster.Cluster, topics []string, 
 			if err != nil {
 				return nil, err
 			}
-			offsets[placeOf(r)] = offset
+			offsets[r.Partition] = offset
 		case b.text == earliest:
-			offsets[placeOf(r)] = r.Start
+			offsets[r.Partition] = r.Start
 		default:
-			offsets[placeOf(r)] = r.End
+			offsets[r.Partition] = r.End
 		}
 	}
 	return offsets, nil
 }
-
-func placeOf(r consumer.Range) place { return place{r.Topic, r.Partition} }

@@ -93,7 +93,7 @@ func (s Summary) Err() error {
 func (s Summary) offsets(of func(consumer.Range) int64) string {
 	entries := make([]string, len(s.Plan.Ranges))
 	for i, r := range s.Plan.Ranges {
-		entries[i] = fmt.Sprintf("%s:%d", placeOf(r), of(r))
+		entries[i] = fmt.Sprintf("%s:%d", r.Partition, of(r))
 	}
 	return strings.Join(entries, ",")
 }

@@ -1,0 +1,79 @@
+package consumer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	// DefaultDrainTimeout applies when Config gives none.
+	DefaultDrainTimeout = 20 * time.Second
+	// MaxDrainTimeout leaves time to commit before the group, which gets no
+	// heartbeats during a rebalance, expels this member.
+	MaxDrainTimeout = sessionTimeout - 5*time.Second
+
+	// burst is the time's worth of records that a rate limit lets pass at once.
+	// With none, every late timer would lower the rate.
+	burst = 100 * time.Millisecond
+)
+
+// Config says what to read, and as which group. It needs either Topics or a Plan.
+type Config struct {
+	// Topics are read without end, from the group's offsets, or from the
+	// earliest offset wherever the group has committed none.
+	Topics []string
+	// Plan is read to its end. Run advances it in place, so use it only after
+	// Run returns, and Status.Plan meanwhile.
+	Plan *Plan
+	// Group shares the partitions among its members and keeps their offsets. A
+	// Plan may go without one: this process then reads it all and commits nothing.
+	Group string
+	// Rate limits this process to so many records a second. Zero is no limit.
+	Rate float64
+	// DrainTimeout is how long the handler has to finish on a stop or a
+	// rebalance. A short one repeats more work; a long one delays the group.
+	DrainTimeout time.Duration
+	// Status, if set, is kept current while Run runs.
+	Status *Status
+}
+
+func (c Config) validate() error {
+	switch {
+	case c.Plan != nil && len(c.Topics) > 0:
+		return errors.New("both input topics and a plan were given")
+	case c.Plan == nil && len(c.Topics) == 0:
+		return errors.New("no input topic was given")
+	case c.Plan == nil && c.Group == "":
+		return errors.New("no consumer group was given")
+	case c.DrainTimeout < 0 || c.DrainTimeout > MaxDrainTimeout:
+		return fmt.Errorf("drain timeout %s is not between 0s and %s, which the group's %s session timeout allows",
+			c.DrainTimeout, MaxDrainTimeout, sessionTimeout)
+	}
+	return nil
+}
+
+func (c Config) withDefaults() Config {
+	if c.DrainTimeout == 0 {
+		c.DrainTimeout = DefaultDrainTimeout
+	}
+	if c.Status == nil {
+		c.Status = new(Status)
+	}
+	if c.Plan != nil {
+		c.Topics = c.Plan.topics()
+	}
+	c.Topics = slices.Compact(slices.Sorted(slices.Values(c.Topics)))
+	return c
+}
+
+// limiter is nil when there is no limit.
+func (c Config) limiter() *rate.Limiter {
+	if c.Rate <= 0 {
+		return nil
+	}
+	return rate.NewLimiter(rate.Limit(c.Rate), 1+int(min(c.Rate*burst.Seconds(), 1e6)))
+}
