@@ -30,7 +30,7 @@ func dialWithin(lifetime context.Context, config *tls.Config) func(context.Conte
 			return nil, err
 		}
 		// kafka-go cancels this context once it has logged in, but does not
-		// apply its deadline to the login, which could so hang for good.
+		// apply its deadline to the login, which could otherwise hang forever.
 		context.AfterFunc(connecting, func() {
 			if errors.Is(connecting.Err(), context.DeadlineExceeded) {
 				_ = socket.Close()
@@ -69,10 +69,10 @@ func (c *conn) Close() error {
 	return c.Conn.Close()
 }
 
-// readFirstHeader relies on a connection's first answer being small and
-// repeating its request's number, which kafka-go counts from one.
+// readFirstHeader relies on a connection's first response being small and
+// repeating its request's correlation id, which kafka-go counts from one.
 func readFirstHeader(r io.Reader) ([]byte, error) {
-	const tlsAlert, maxFirstAnswerBytes = "\x15\x03", 1 << 20
+	const tlsAlert, maxFirstResponseBytes = "\x15\x03", 1 << 20
 
 	header := make([]byte, 8)
 	size, request := header[:4], header[4:]
@@ -83,7 +83,7 @@ func readFirstHeader(r io.Reader) ([]byte, error) {
 	if bytes.HasPrefix(size, []byte(tlsAlert)) {
 		return nil, errExpectTLS
 	}
-	if binary.BigEndian.Uint32(size) > maxFirstAnswerBytes {
+	if binary.BigEndian.Uint32(size) > maxFirstResponseBytes {
 		return nil, errNotKafka
 	}
 	if _, err := io.ReadFull(r, request); err != nil {

@@ -45,12 +45,12 @@ func (c *Cluster) create(ctx context.Context, partitions int, topics []string) e
 	for _, topic := range topics {
 		request.Topics = append(request.Topics, kafka.TopicConfig{Topic: topic, NumPartitions: partitions, ReplicationFactor: brokerDefault})
 	}
-	answer, err := c.Client().CreateTopics(ctx, &request)
+	response, err := c.Client().CreateTopics(ctx, &request)
 	if err != nil {
 		return err
 	}
 	for _, topic := range topics {
-		if err := answer.Errors[topic]; err != nil && !errors.Is(err, kafka.TopicAlreadyExists) {
+		if err := response.Errors[topic]; err != nil && !errors.Is(err, kafka.TopicAlreadyExists) {
 			return fmt.Errorf("topic %q: %w", topic, err)
 		}
 	}
@@ -66,7 +66,7 @@ func (c *Cluster) checkLeaders(ctx context.Context, topics []string) error {
 	}
 	views := []*metadata.Response{cached.(*metadata.Response)}
 	for _, address := range c.brokers {
-		if view, err := c.ask(ctx, address, topics); err == nil {
+		if view, err := c.metadataFrom(ctx, address, topics); err == nil {
 			views = append(views, view)
 		}
 	}

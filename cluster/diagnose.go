@@ -22,12 +22,12 @@ var (
 	errExpectPlain = errors.New("it answered in plain text, and this connection is TLS; turn TLS off, or use the broker's TLS port")
 )
 
-// unreachableError marks a failure that waiting could mend.
+// unreachableError marks a failure that waiting could fix.
 type unreachableError struct{ error }
 
 func (e unreachableError) Unwrap() error { return e.error }
 
-// IsUnreachable reports whether waiting could mend an error from RequireTopics:
+// IsUnreachable reports whether waiting could fix an error from RequireTopics:
 // the broker refused, timed out, has no address yet or is still starting. It is
 // false for credentials, certificates, another kind of server and missing topics.
 func IsUnreachable(err error) bool {
@@ -42,10 +42,10 @@ func (c *Cluster) checkListener(ctx context.Context, address string) error {
 	if c.tls != nil {
 		return c.checkTLSListener(ctx, address)
 	}
-	err := greet(ctx, address, nil)
+	err := requestAPIVersions(ctx, address, nil)
 	if hungUp(err) {
 		// Any certificate shows TLS, so the system's authorities need not be loaded.
-		other := greet(ctx, address, &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: x509.NewCertPool()})
+		other := requestAPIVersions(ctx, address, &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: x509.NewCertPool()})
 		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](other); untrusted || isTLSAlert(other) {
 			return errExpectTLS
 		}
@@ -63,7 +63,7 @@ func (c *Cluster) checkTLSListener(ctx context.Context, address string) error {
 		return present(request)
 	}
 
-	err := greet(ctx, address, config)
+	err := requestAPIVersions(ctx, address, config)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	rejection, rejected := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
@@ -74,7 +74,7 @@ func (c *Cluster) checkTLSListener(ctx context.Context, address string) error {
 			return errors.New("it requires a TLS client certificate, and none is set")
 		}
 		return errors.New("it refused the TLS client certificate; has that expired, and does the broker trust its issuer?")
-	case (notTLS || hungUp(err) || timedOut(err)) && greet(ctx, address, nil) == nil:
+	case (notTLS || hungUp(err) || timedOut(err)) && requestAPIVersions(ctx, address, nil) == nil:
 		return errExpectPlain
 	case notTLS:
 		return errNotKafka
@@ -82,8 +82,8 @@ func (c *Cluster) checkTLSListener(ctx context.Context, address string) error {
 	return explainNetwork(err)
 }
 
-// greet makes the one request that needs no credentials.
-func greet(ctx context.Context, address string, config *tls.Config) error {
+// requestAPIVersions makes the one request that needs no credentials.
+func requestAPIVersions(ctx context.Context, address string, config *tls.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	socket, err := dialWithin(ctx, config)(ctx, "tcp", address)
@@ -137,7 +137,7 @@ type reworded struct {
 func (e reworded) Error() string { return e.text }
 func (e reworded) Unwrap() error { return e.cause }
 
-// explainNetwork rewords the failures that waiting could mend, and marks them so.
+// explainNetwork rewords the failures that waiting could fix, and marks them so.
 func explainNetwork(err error) error {
 	lookup, unresolved := errors.AsType[*net.DNSError](err)
 	_, refusedBySystem := errors.AsType[*os.SyscallError](err)

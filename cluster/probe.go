@@ -13,19 +13,19 @@ import (
 	"github.com/segmentio/kafka-go/protocol/metadata"
 )
 
-// probe asks about topics afresh, and checks that the brokers can be reached
+// probe fetches fresh metadata, and checks that the brokers can be reached
 // where they say they are: after the first exchange clients use no other address.
 func (c *Cluster) probe(ctx context.Context, topics []string) (*metadata.Response, error) {
 	if len(c.brokers) == 0 {
 		return nil, errors.New("no Kafka broker address was given")
 	}
-	answer, bootstrap, err := c.askAny(ctx, c.brokers, topics)
+	response, bootstrap, err := c.metadataFromAny(ctx, c.brokers, topics)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Kafka at %w", err)
 	}
 
 	var advertised []string
-	for _, broker := range answer.Brokers {
+	for _, broker := range response.Brokers {
 		advertised = append(advertised, net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port))))
 	}
 	if len(advertised) == 0 {
@@ -33,33 +33,33 @@ func (c *Cluster) probe(ctx context.Context, topics []string) (*metadata.Respons
 	}
 	if !slices.Contains(advertised, bootstrap) {
 		// One is enough: a cluster with a broker down is still usable.
-		if _, _, err := c.askAny(ctx, advertised, topics); err != nil {
+		if _, _, err := c.metadataFromAny(ctx, advertised, topics); err != nil {
 			return nil, fmt.Errorf("%s answers, but cannot be reached at the address it advertises "+
 				"(check the broker's advertised.listeners): %w", bootstrap, err)
 		}
 	}
-	return answer, nil
+	return response, nil
 }
 
-// askAny returns the first answer and its sender, or what went wrong at each address.
-func (c *Cluster) askAny(ctx context.Context, addresses, topics []string) (*metadata.Response, string, error) {
+// metadataFromAny returns the first response and its sender, or what went wrong at each address.
+func (c *Cluster) metadataFromAny(ctx context.Context, addresses, topics []string) (*metadata.Response, string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	answers := make([]*metadata.Response, len(addresses))
+	responses := make([]*metadata.Response, len(addresses))
 	failures := make([]error, len(addresses))
-	var asking sync.WaitGroup
+	var requests sync.WaitGroup
 	for i, address := range addresses {
-		asking.Go(func() {
-			if answers[i], failures[i] = c.ask(ctx, address, topics); failures[i] == nil {
+		requests.Go(func() {
+			if responses[i], failures[i] = c.metadataFrom(ctx, address, topics); failures[i] == nil {
 				cancel()
 			}
 		})
 	}
-	asking.Wait()
+	requests.Wait()
 
 	if i := slices.Index(failures, nil); i >= 0 {
-		return answers[i], addresses[i], nil
+		return responses[i], addresses[i], nil
 	}
 	// A broker that is down says nothing of the settings that another has refused.
 	if refusals := slices.DeleteFunc(slices.Clone(failures), IsUnreachable); len(refusals) > 0 {
@@ -72,9 +72,9 @@ func (c *Cluster) askAny(ctx context.Context, addresses, topics []string) (*meta
 	return nil, "", err
 }
 
-// ask uses a transport of its own, because the pool answers from a cache that
-// hides an outage and shows a forbidden topic as a missing one.
-func (c *Cluster) ask(ctx context.Context, address string, topics []string) (*metadata.Response, error) {
+// metadataFrom uses a transport of its own, because the pool's cache hides an
+// outage and shows a forbidden topic as a missing one.
+func (c *Cluster) metadataFrom(ctx context.Context, address string, topics []string) (*metadata.Response, error) {
 	if err := c.checkListener(ctx, address); err != nil {
 		return nil, fmt.Errorf("%s: %w", address, err)
 	}
@@ -85,9 +85,9 @@ func (c *Cluster) ask(ctx context.Context, address string, topics []string) (*me
 	transport.MetadataTTL = connectTimeout // which is also that request's time limit
 	defer transport.CloseIdleConnections()
 
-	answer, err := transport.RoundTrip(ctx, kafka.TCP(address), &metadata.Request{TopicNames: topics})
+	response, err := transport.RoundTrip(ctx, kafka.TCP(address), &metadata.Request{TopicNames: topics})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", address, c.explainLogin(err))
 	}
-	return answer.(*metadata.Response), nil
+	return response.(*metadata.Response), nil
 }

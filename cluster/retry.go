@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	firstPause   = 100 * time.Millisecond
-	longestPause = 5 * time.Second
+	firstBackoff = 100 * time.Millisecond
+	maxBackoff   = 5 * time.Second
 	// reminderInterval keeps a long outage in the log without flooding it.
 	reminderInterval = 10 * time.Second
 )
@@ -26,8 +26,8 @@ func (e permanentError) Unwrap() error { return e.error }
 // Permanent marks an error that Retry should return at once.
 func Permanent(err error) error { return permanentError{err} }
 
-// IsPermanent reports whether err needs a person to mend it. An unfamiliar
-// error counts as passing, because retrying in view of the log loses nothing.
+// IsPermanent reports whether err needs a person to fix it. An unfamiliar
+// error counts as transient, because retrying in view of the log loses nothing.
 func IsPermanent(err error) bool {
 	if _, ok := errors.AsType[*MissingTopicsError](err); ok {
 		return true
@@ -49,10 +49,10 @@ func IsPermanent(err error) bool {
 }
 
 // Retry calls attempt until it succeeds, fails permanently or ctx ends, with
-// growing pauses. It logs the first failure, reminders, and the recovery.
+// exponential backoff. It logs the first failure, reminders, and the recovery.
 // The action, such as "fetching posts/3", names the work in logs and errors.
 func Retry(ctx context.Context, log *zap.Logger, action string, attempt func() error) error {
-	pause := firstPause
+	backoff := firstBackoff
 	var loggedAt time.Time
 	for attempts := 1; ctx.Err() == nil; attempts++ {
 		err := attempt()
@@ -73,10 +73,10 @@ func Retry(ctx context.Context, log *zap.Logger, action string, attempt func() e
 
 		// Jitter keeps all partitions from returning to a broker at once.
 		select {
-		case <-time.After(pause - rand.N(pause/4)):
+		case <-time.After(backoff - rand.N(backoff/4)):
 		case <-ctx.Done():
 		}
-		pause = min(2*pause, longestPause)
+		backoff = min(2*backoff, maxBackoff)
 	}
 	return ctx.Err()
 }

@@ -56,7 +56,7 @@ func login(mechanism, password string) cluster.Security {
 	return cluster.Security{SASLMechanism: mechanism, Username: user, Password: password}
 }
 
-// wantRefusal checks for an error that a person must mend, and that is safe to print.
+// wantRefusal checks for an error that a person must fix, and that is safe to print.
 func wantRefusal(t *testing.T, err error, parts ...string) {
 	t.Helper()
 	kafkatest.WantError(t, err, parts...)

@@ -34,7 +34,7 @@ func (e *MissingTopicsError) Error() string {
 // Missing topics give a *MissingTopicsError.
 func (c *Cluster) RequireTopics(ctx context.Context, topics ...string) error {
 	topics = slices.Compact(slices.Sorted(slices.Values(topics)))
-	answer, err := c.probe(ctx, topics)
+	response, err := c.probe(ctx, topics)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -43,7 +43,7 @@ func (c *Cluster) RequireTopics(ctx context.Context, topics ...string) error {
 	}
 
 	var missing []string
-	for _, topic := range answer.Topics {
+	for _, topic := range response.Topics {
 		switch err := kafka.Error(topic.ErrorCode); {
 		case err == kafka.UnknownTopicOrPartition:
 			missing = append(missing, topic.Name)
@@ -60,14 +60,14 @@ func (c *Cluster) RequireTopics(ctx context.Context, topics ...string) error {
 // Partitions counts a topic's partitions. The count comes from a cache that is
 // a few seconds old at most while Kafka is up, so it is cheap to ask often.
 func (c *Cluster) Partitions(ctx context.Context, topic string) (int, error) {
-	answer, err := c.RoundTrip(ctx, &metadata.Request{TopicNames: []string{topic}})
+	response, err := c.RoundTrip(ctx, &metadata.Request{TopicNames: []string{topic}})
 	if err != nil {
 		return 0, err
 	}
-	if count := len(answer.(*metadata.Response).Topics[0].Partitions); count > 0 {
+	if count := len(response.(*metadata.Response).Topics[0].Partitions); count > 0 {
 		return count, nil
 	}
-	// Only a fresh answer tells a missing topic from one too new for the cache.
+	// Only a fresh response tells a missing topic from one too new for the cache.
 	if err := c.RequireTopics(ctx, topic); err != nil {
 		return 0, err
 	}

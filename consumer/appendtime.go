@@ -16,7 +16,7 @@ import (
 
 // On a topic with message.timestamp.type=LogAppendTime, a record's time is its
 // batch's MaxTimestamp. kafka-go's decoder drops that field, so a fetch keeps
-// the answer's bytes for long enough to read it from them.
+// the response's bytes for long enough to read it from them.
 
 const (
 	sizeBytes           = 4

@@ -44,7 +44,7 @@ type coordinator struct {
 
 	conn   *protocol.Conn
 	usedAt time.Time
-	// unanswered is set for good when a commit gets no response. That commit may
+	// unanswered is set, and stays set, when a commit gets no response. That commit may
 	// still land, so no newer one may be sent on another connection.
 	unanswered error
 }

@@ -20,7 +20,7 @@ type page struct {
 	records []record.Record
 	// next is where to fetch from, past any markers, aborted records and gaps.
 	next int64
-	// logEnd is where the committed log ended, or zero if the answer did not say.
+	// logEnd is where the committed log ended, or zero if the response did not say.
 	logEnd int64
 	// inTransaction says that the log goes on past logEnd, in an open transaction.
 	inTransaction bool
@@ -37,14 +37,14 @@ func (p page) before(end int64) page {
 
 // decodePage keeps the committed records at or past position. Brokers send whole
 // batches, aborted ones included, and leave the sorting out to the client.
-func decodePage(p cluster.Partition, position int64, answer *fetch.ResponsePartition, appendTimes map[int64]time.Time) (page, error) {
-	result := page{next: position, logEnd: answer.LastStableOffset, inTransaction: answer.HighWatermark > answer.LastStableOffset}
-	stream, ok := answer.RecordSet.Records.(*protocol.RecordStream)
+func decodePage(p cluster.Partition, position int64, partition *fetch.ResponsePartition, appendTimes map[int64]time.Time) (page, error) {
+	result := page{next: position, logEnd: partition.LastStableOffset, inTransaction: partition.HighWatermark > partition.LastStableOffset}
+	stream, ok := partition.RecordSet.Records.(*protocol.RecordStream)
 	if !ok {
 		return result, nil
 	}
 
-	aborts := newAbortFilter(answer.AbortedTransactions)
+	aborts := newAbortFilter(partition.AbortedTransactions)
 	for _, batch := range stream.Records {
 		records, err := readBatch(p, batch, appendTimes)
 		if err != nil {
@@ -116,7 +116,7 @@ func takeBytes(pooled protocol.Bytes) ([]byte, error) {
 	return data, cmp.Or(err, pooled.Close())
 }
 
-// timestamp gives the zero time for a record that has none (-1 on the wire), and
+// timestamp returns the zero time for a record that has none (-1 on the wire), and
 // for one that RFC 3339 cannot write, as when a producer sent microseconds.
 func timestamp(t time.Time) time.Time {
 	if t = t.UTC(); t.Year() < 1970 || t.Year() > 9999 {

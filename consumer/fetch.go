@@ -17,7 +17,7 @@ const (
 	// sends a larger first batch whole, so no record is too big to read.
 	fetchBytes = 64 << 10
 	// responseBytes is out of reach, because the embedded broker leaves out the
-	// list of aborted transactions when this limit is the one that cuts an answer.
+	// list of aborted transactions when this limit is the one that cuts a response.
 	responseBytes = math.MaxInt32
 	// fetchWait is how long the broker holds a fetch that has nothing to return.
 	fetchWait      = time.Second
@@ -30,7 +30,7 @@ const (
 	noLogStart     = -1
 )
 
-var errPartitionOmitted = errors.New("the broker's answer left the partition out")
+var errPartitionOmitted = errors.New("the broker's response left the partition out")
 
 // fetchPage reads committed records from position on. It waits briefly if there are none.
 func fetchPage(ctx context.Context, c *cluster.Cluster, p cluster.Partition, position int64) (page, error) {
@@ -66,9 +66,9 @@ func fetchPage(ctx context.Context, c *cluster.Cluster, p cluster.Partition, pos
 		}
 		return page{}, errPartitionOmitted
 	}
-	answer := &response.Topics[0].Partitions[0]
-	if answer.ErrorCode != 0 {
-		return page{}, kafka.Error(answer.ErrorCode)
+	partition := &response.Topics[0].Partitions[0]
+	if partition.ErrorCode != 0 {
+		return page{}, kafka.Error(partition.ErrorCode)
 	}
-	return decodePage(p, position, answer, response.appendTimes)
+	return decodePage(p, position, partition, response.appendTimes)
 }

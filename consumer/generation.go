@@ -101,7 +101,7 @@ func (g *generation) awaitDrain(working context.Context, cause error, shutdown b
 }
 
 // fetch reads every range side by side. It returns when ctx ends or a reader
-// fails for good, but not when the ranges end: other members may still be working.
+// fails permanently, but not when the ranges end: other members may still be working.
 func (g *generation) fetch(ctx context.Context, records chan<- record.Record) error {
 	readers, ctx := errgroup.WithContext(ctx)
 	for _, r := range g.ranges {

@@ -121,7 +121,7 @@ func (m *membership) leaveGroup(ctx context.Context, timeout time.Duration) erro
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	answer, err := m.cluster.Client().LeaveGroup(ctx, &kafka.LeaveGroupRequest{
+	response, err := m.cluster.Client().LeaveGroup(ctx, &kafka.LeaveGroupRequest{
 		GroupID: m.name,
 		Members: []kafka.LeaveGroupRequestMember{{ID: m.memberID}},
 	})
@@ -129,8 +129,8 @@ func (m *membership) leaveGroup(ctx context.Context, timeout time.Duration) erro
 		return err
 	}
 	// Any other response is final: usually, the member is forgotten already.
-	if worthRetrying(answer.Error) {
-		return answer.Error
+	if worthRetrying(response.Error) {
+		return response.Error
 	}
 	m.memberID = ""
 	return nil

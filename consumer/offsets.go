@@ -40,9 +40,9 @@ func listOffsetAs(ctx context.Context, c *cluster.Cluster, p cluster.Partition, 
 	if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
 		return 0, errPartitionOmitted
 	}
-	answer := response.Topics[0].Partitions[0]
-	if answer.ErrorCode != 0 {
-		return 0, kafka.Error(answer.ErrorCode)
+	partition := response.Topics[0].Partitions[0]
+	if partition.ErrorCode != 0 {
+		return 0, kafka.Error(partition.ErrorCode)
 	}
-	return answer.Offset, nil
+	return partition.Offset, nil
 }

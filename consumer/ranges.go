@@ -11,7 +11,7 @@ import (
 	"github.com/suasion/suasion/cluster"
 )
 
-// Readable gives what each of a topic's partitions holds now, as far as a reader
+// Readable returns what each of a topic's partitions holds now, as far as a reader
 // of committed records can get. Like all lookups here, it waits out an outage.
 func Readable(ctx context.Context, c *cluster.Cluster, topic string, log *zap.Logger) ([]Range, error) {
 	var ranges []Range
@@ -54,7 +54,7 @@ func readable(ctx context.Context, c *cluster.Cluster, p cluster.Partition, log 
 }
 
 // OffsetAt finds the first record of a readable range whose timestamp is t or
-// later. It gives the range's end if there is none.
+// later. It returns the range's end if there is none.
 func OffsetAt(ctx context.Context, c *cluster.Cluster, within Range, t time.Time, log *zap.Logger) (int64, error) {
 	// Timestamps are whole milliseconds, and negative ones are the protocol's own codes.
 	millis := max(0, t.Add(time.Millisecond-1).UnixMilli())

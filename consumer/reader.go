@@ -25,7 +25,7 @@ const (
 )
 
 // partitionReader delivers one partition in order. It fetches again only when
-// the handler has taken all of the last answer, which is what bounds memory.
+// the handler has taken all of the last response, which is what bounds memory.
 type partitionReader struct {
 	*consumer
 	partition cluster.Partition
@@ -38,7 +38,7 @@ type partitionReader struct {
 	warnedAt time.Time
 }
 
-// run returns nil at the end, ctx's error, or one that retrying cannot mend.
+// run returns nil at the end, ctx's error, or one that retrying cannot fix.
 func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) error {
 	if r.position < 0 {
 		err := r.retry(ctx, func() (err error) {

@@ -307,7 +307,7 @@ func TestANewGroupOnATrimmedTopicReportsNoLoss(t *testing.T) {
 	}
 }
 
-func TestAnOffsetPastTheEndStartsOverAloud(t *testing.T) {
+func TestAnOffsetPastTheEndStartsOverAndIsLogged(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, topic)
 	k.Produce(posts(0, "a", "b")...)

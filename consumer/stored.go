@@ -18,20 +18,20 @@ type commit struct {
 
 func readingGroup(group string) string { return fmt.Sprintf("reading the offsets of group %q", group) }
 
-// fetchCommits gives all of a group's offsets, without joining it.
+// fetchCommits returns all of a group's offsets, without joining it.
 func fetchCommits(ctx context.Context, c *cluster.Cluster, group string) (map[cluster.Partition]commit, error) {
 	ctx, cancel := context.WithTimeout(ctx, groupTimeout)
 	defer cancel()
-	answer, err := c.Client().OffsetFetch(ctx, &kafka.OffsetFetchRequest{GroupID: group})
+	response, err := c.Client().OffsetFetch(ctx, &kafka.OffsetFetchRequest{GroupID: group})
 	if err != nil {
 		return nil, err
 	}
 	// Apache Kafka gives an unknown group no offsets, and the embedded broker an error.
-	if answer.Error != nil && !errors.Is(answer.Error, kafka.GroupIdNotFound) {
-		return nil, answer.Error
+	if response.Error != nil && !errors.Is(response.Error, kafka.GroupIdNotFound) {
+		return nil, response.Error
 	}
 	commits := map[cluster.Partition]commit{}
-	for topic, partitions := range answer.Topics {
+	for topic, partitions := range response.Topics {
 		for _, p := range partitions {
 			if p.Error != nil {
 				return nil, p.Error

@@ -20,7 +20,7 @@ type Metrics struct {
 	records, labels, reloads             *prometheus.CounterVec
 	tokens, padding, outOfMemory, cached prometheus.Counter
 	stages                               *prometheus.HistogramVec
-	batchRows, latency                   prometheus.Histogram
+	batchSize, latency                   prometheus.Histogram
 }
 
 // New returns metrics with a registry of their own.
@@ -37,22 +37,22 @@ func New() *Metrics {
 	m := &Metrics{
 		registry:    registry,
 		records:     counter("suasion_records_total", "Records that left the pipeline.", "outcome", "reason"),
-		labels:      counter("suasion_labels_total", "Labels given to texts, spans and fillers.", "task", "label"),
+		labels:      counter("suasion_labels_total", "Labels predicted for texts, spans and fillers.", "task", "label"),
 		reloads:     counter("suasion_reloads_total", "Attempts to load new models.", "result"),
 		tokens:      counter("suasion_computed_tokens_total", "Tokens run through models, padding included.").WithLabelValues(),
 		padding:     counter("suasion_padding_tokens_total", "Padding tokens run through models.").WithLabelValues(),
 		outOfMemory: counter("suasion_out_of_memory_total", "Batches that did not fit in memory; each halves the later ones.").WithLabelValues(),
 		cached:      counter("suasion_cached_posts_total", "Posts answered from the cache of recent texts.").WithLabelValues(),
 		stages:      histogram("suasion_stage_seconds", "Time in each stage.", prometheus.ExponentialBuckets(1e-5, 4, 12), "stage"),
-		batchRows: with.NewHistogram(prometheus.HistogramOpts{
-			Name: "suasion_batch_rows", Help: "Rows in a batch.", Buckets: prometheus.ExponentialBuckets(1, 2, 10),
+		batchSize: with.NewHistogram(prometheus.HistogramOpts{
+			Name: "suasion_batch_rows", Help: "Sequences in a batch.", Buckets: prometheus.ExponentialBuckets(1, 2, 10),
 		}),
 		latency: with.NewHistogram(prometheus.HistogramOpts{
 			Name: "suasion_latency_seconds", Help: "Time from a record's timestamp to the acknowledgement of its output.",
 			Buckets: prometheus.ExponentialBuckets(0.005, 2, 20),
 		}),
 	}
-	// An alarm on an increase misses the first event of a series that starts at 1.
+	// An alert on an increase misses the first event of a series that starts at 1.
 	m.reloads.WithLabelValues("failed")
 	for _, cause := range []record.Cause{record.Unreadable, record.TooLarge, record.Inference} {
 		m.records.WithLabelValues(string(record.Failed), string(cause))
@@ -66,8 +66,8 @@ func (m *Metrics) Spent(stage pipeline.Stage, since time.Time) {
 }
 
 // Batch implements pipeline.Observer.
-func (m *Metrics) Batch(rows, tokens, computed int) {
-	m.batchRows.Observe(float64(rows))
+func (m *Metrics) Batch(sequences, tokens, computed int) {
+	m.batchSize.Observe(float64(sequences))
 	m.tokens.Add(float64(computed))
 	m.padding.Add(float64(computed - tokens))
 }

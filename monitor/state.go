@@ -24,7 +24,7 @@ type State struct {
 	Stalled, StallTimeout time.Duration
 }
 
-// Live gives an error only for what a restart could mend, so not for an idle
+// Live returns an error only for what a restart could fix, so not for an idle
 // topic or a broker outage.
 func (s State) Live() error {
 	if s.Stalled > s.StallTimeout {
@@ -33,7 +33,7 @@ func (s State) Live() error {
 	return nil
 }
 
-// Ready gives an error unless the service is taking its share of the topic.
+// Ready returns an error unless the service is in its group and consuming.
 func (s State) Ready() error {
 	switch {
 	case s.Stopping:
@@ -44,7 +44,7 @@ func (s State) Ready() error {
 	return s.Live()
 }
 
-// stateCollector reads the state anew for each scrape.
+// stateCollector reads the state again for each scrape.
 type stateCollector func() State
 
 // Describe sends nothing, which tells Prometheus that the series vary.

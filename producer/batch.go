@@ -47,17 +47,17 @@ func (b *batch) empty() bool { return len(b.results) == 0 }
 
 func (b *batch) full() bool { return len(b.results) >= maxBatchResults || b.bytes >= maxBatchBytes }
 
-// writeBatch writes the answers and then the dead letters, so that those for
-// refused answers take their place among the others in input order.
+// writeBatch writes the task messages and then the dead letters, so that those
+// for refused messages are in input order with the others.
 func (p *Producer) writeBatch(ctx context.Context, b batch) error {
 	p.stats.update(func(s *Stats) { s.WritingSince = time.Now() })
 	defer p.stats.update(func(s *Stats) { s.WritingSince = time.Time{} })
 
-	answers := make([][]*message, len(b.results))
+	messages := make([][]*message, len(b.results))
 	var all []*message
 	for i, result := range b.results {
-		answers[i] = p.answers(result)
-		all = append(all, answers[i]...)
+		messages[i] = p.taskMessages(result)
+		all = append(all, messages[i]...)
 	}
 	if err := p.write(ctx, all); err != nil {
 		return err
@@ -66,7 +66,7 @@ func (p *Producer) writeBatch(ctx context.Context, b batch) error {
 	var letters []*message
 	var refused int64
 	for i, result := range b.results {
-		if reason, dead := deathReason(result, answers[i]); dead {
+		if reason, dead := deadLetterReason(result, messages[i]); dead {
 			letters = append(letters, deadLetter{topic: p.topics.Dead(), record: result.Record, reason: reason}.message())
 			if result.Outcome != record.Failed {
 				refused++
@@ -93,18 +93,18 @@ func (p *Producer) writeBatch(ctx context.Context, b batch) error {
 	return nil
 }
 
-// deathReason says whether a result needs a dead letter, once its answers are written.
-func deathReason(result record.Result, answers []*message) (reason string, dead bool) {
+// deadLetterReason says whether a result needs a dead letter, once its messages are written.
+func deadLetterReason(result record.Result, messages []*message) (reason string, dead bool) {
 	if result.Outcome == record.Failed {
 		return result.Reason, true
 	}
-	for _, answer := range answers {
+	for _, m := range messages {
 		switch {
-		case answer.refusal == nil:
-		case errors.Is(answer.refusal, kafka.InvalidRecord):
-			return fmt.Sprintf("topic %s refused the result as invalid", answer.topic), true
+		case m.refusal == nil:
+		case errors.Is(m.refusal, kafka.InvalidRecord):
+			return fmt.Sprintf("topic %s refused the result as invalid", m.topic), true
 		default:
-			return fmt.Sprintf("the result is too large for topic %s (%d bytes)", answer.topic, answer.size()), true
+			return fmt.Sprintf("the result is too large for topic %s (%d bytes)", m.topic, m.size()), true
 		}
 	}
 	return "", false

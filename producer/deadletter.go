@@ -48,7 +48,7 @@ type deadLetter struct {
 
 func (d deadLetter) message() *message {
 	source := d.record.Source
-	m := &message{topic: d.topic, source: source, key: d.record.Key, value: d.record.Value, substitute: d.substitute}
+	m := &message{topic: d.topic, source: source, key: d.record.Key, value: d.record.Value, fallback: d.fallback}
 	if d.omitted != omitAll {
 		m.headers = append(m.headers, d.record.Headers...)
 	}
@@ -71,9 +71,9 @@ func (d deadLetter) message() *message {
 	return m
 }
 
-// substitute gives up as little as may get past a refusal. It returns nil when
-// there is nothing left to give up.
-func (d deadLetter) substitute(refusal error) *message {
+// fallback changes a refused dead letter as little as may get it accepted. It
+// returns nil when there is nothing more to leave out.
+func (d deadLetter) fallback(refusal error) *message {
 	switch {
 	case errors.Is(refusal, kafka.InvalidRecord) && d.record.Key == nil && !d.keyAdded:
 		d.keyAdded = true // a compacted topic requires a key

@@ -27,13 +27,13 @@ type message struct {
 	key, value []byte
 	headers    []record.Header
 
-	// substitute, if set, may offer another message when the broker refuses this one.
-	substitute func(refusal error) *message
-	// refusal is set by write if neither the message nor a substitute was accepted.
+	// fallback, if set, may offer another message when the broker refuses this one.
+	fallback func(refusal error) *message
+	// refusal is set by write if neither the message nor a fallback was accepted.
 	refusal error
 }
 
-func (p *Producer) answers(result record.Result) []*message {
+func (p *Producer) taskMessages(result record.Result) []*message {
 	source := result.Record.Source
 	key, headers := []byte(result.ID), append(p.copiedHeaders(result.Record), sourceHeaders(source)...)
 	messages := make([]*message, len(result.Messages))
@@ -76,8 +76,8 @@ func (m *message) size() int {
 	return record.Record{Key: m.key, Value: m.value, Headers: m.headers}.Size()
 }
 
-// wire makes a record for one attempt: sending it uses up its key and value.
-func (m *message) wire() kafka.Record {
+// wireRecord makes a record for one attempt: sending it uses up its key and value.
+func (m *message) wireRecord() kafka.Record {
 	headers := make([]kafka.Header, len(m.headers))
 	for i, h := range m.headers {
 		headers[i] = kafka.Header(h)

@@ -23,8 +23,9 @@ func (e *StubError) Error() string {
 
 var errNotADeadLetter = errors.New("it is not a dead letter: its suasion- headers are missing or damaged")
 
-// Original gives the record that a dead letter was made from, with its own
-// source, key and headers. A stub gives a *StubError. No error quotes the record.
+// Original returns the record that a dead letter was made from, with its own
+// source, key and headers. For a stub it returns a *StubError. No error
+// quotes the record.
 func Original(letter record.Record) (record.Record, error) {
 	// The record's own headers may have the same names, so ours start at the last source topic.
 	own := len(letter.Headers) - 1

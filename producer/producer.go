@@ -1,5 +1,5 @@
 // Package producer publishes results to Kafka, and acknowledges a record only
-// when all in-sync replicas hold everything that was said about it.
+// when all in-sync replicas hold all of its messages.
 //
 // One batch is written at a time while the next fills, so order survives retries
 // and an outage becomes back-pressure. kafka-go's Writer is not used, because its
@@ -19,7 +19,7 @@ import (
 // Producer writes results to the output topics. It holds nothing to close.
 type Producer struct {
 	// CopyHeaders names the input headers, such as traceparent, that every
-	// answer and tombstone repeats. Names that start with "suasion-" are never
+	// message and tombstone repeats. Names that start with "suasion-" are never
 	// copied. Set it before Publish.
 	CopyHeaders []string
 	// OnAck, if set, is called just before each record is acknowledged. Set it
@@ -43,7 +43,7 @@ func New(c *cluster.Cluster, topics Topics, log *zap.Logger) *Producer {
 //
 // Outages are logged and retried, and meanwhile Publish stops taking results. It
 // returns nil when everything is acknowledged, ctx's error, or an error that
-// retrying cannot mend. After an error, unacknowledged results may or may not
+// retrying cannot fix. After an error, unacknowledged results may or may not
 // have been written.
 func (p *Producer) Publish(ctx context.Context, results <-chan record.Result) error {
 	var filling, writing batch

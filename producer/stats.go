@@ -10,7 +10,7 @@ type Stats struct {
 	// DeadLetters counts those that Kafka has acknowledged.
 	DeadLetters int64
 	// RefusedResults counts the dead letters whose record was scored, but
-	// whose answer the broker would not take.
+	// whose message the broker would not take.
 	RefusedResults int64
 	// WritingSince is when the outstanding write began, retries included, or
 	// zero when there is none.

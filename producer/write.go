@@ -21,7 +21,7 @@ const (
 	// with a lower one has to refuse a request before it is split.
 	maxRequestBytes = 512 << 10
 	// maxMessageBytes is refused unsent. Past socket.request.max.bytes (100 MiB
-	// by default) a broker just hangs up, which would pass for an endless outage.
+	// by default) a broker just hangs up, which would look like an endless outage.
 	maxMessageBytes = 64 << 20
 
 	// The broker gives up well before this side does. A request abandoned while
@@ -88,9 +88,9 @@ func (p *Producer) writeInOrder(ctx context.Context, to cluster.Partition, messa
 	p.log.Warn("the broker refused a message", zap.String("topic", refused.source.Topic),
 		zap.Int("partition", refused.source.Partition), zap.Int64("offset", refused.source.Offset),
 		zap.Int("bytes", refused.size()), zap.Error(err))
-	if refused.substitute != nil {
-		if substitute := refused.substitute(err); substitute != nil {
-			*refused = *substitute
+	if refused.fallback != nil {
+		if fallback := refused.fallback(err); fallback != nil {
+			*refused = *fallback
 			return p.writeInOrder(ctx, to, messages)
 		}
 	}
@@ -114,7 +114,7 @@ func (p *Producer) send(ctx context.Context, to cluster.Partition, messages []*m
 	}
 	records := make([]kafka.Record, len(messages))
 	for i, m := range messages {
-		records[i] = m.wire()
+		records[i] = m.wireRecord()
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -128,7 +128,7 @@ func (p *Producer) send(ctx context.Context, to cluster.Partition, messages []*m
 		}}}},
 	})
 	if err != nil {
-		// A deleted topic must not pass for an outage.
+		// A deleted topic must not be mistaken for an outage.
 		if _, lookupErr := p.cluster.Partitions(ctx, to.Topic); cluster.IsPermanent(lookupErr) {
 			return lookupErr
 		}
@@ -137,7 +137,7 @@ func (p *Producer) send(ctx context.Context, to cluster.Partition, messages []*m
 
 	response := message.(*produce.Response)
 	if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
-		return errors.New("the broker's answer left the partition out")
+		return errors.New("the broker's response left the partition out")
 	}
 	// The broker's own wording is dropped, as it may quote a record.
 	if code := response.Topics[0].Partitions[0].ErrorCode; code != 0 {

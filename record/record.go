@@ -40,7 +40,7 @@ type Record struct {
 	Key     []byte
 	Value   []byte
 	Headers []Header
-	// Fault is set by a file's reader that could not make a Value.
+	// Fault is the error of a file reader that could not make a Value.
 	Fault string
 }
 
@@ -82,19 +82,20 @@ const (
 	Inference  Cause = "inference"
 )
 
-// SkippedList stands for the task in the message that lists a post as Foreign.
+// SkippedList takes the place of the task name in the message for a Foreign post.
 const SkippedList = "skipped"
 
-// DeadLetters ends the name of the topic for Failed records, as SkippedList and the tasks end theirs.
+// DeadLetters is the suffix of the topic for Failed records. SkippedList and the
+// task names are the suffixes of the other output topics.
 const DeadLetters = "dead"
 
-// Message is one task's answer. A nil Value is a tombstone.
+// Message is one task's output. A nil Value is a tombstone.
 type Message struct {
 	Task  string
 	Value []byte
 }
 
-// Result is all that the pipeline has to say about one record.
+// Result is the pipeline's whole output for one record.
 type Result struct {
 	Record  Record
 	ID      string

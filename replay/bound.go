@@ -85,9 +85,9 @@ func parseTime(text string, now time.Time) (time.Time, bool) {
 // String is the bound as it was typed.
 func (b Bound) String() string { return b.text }
 
-func (b Bound) given() bool { return b.text != "" }
+func (b Bound) isSet() bool { return b.text != "" }
 
-// qualified gives the offsets with every topic named.
+// qualified returns the offsets with every topic named.
 func (b Bound) qualified(topics []string) (map[cluster.Partition]int64, error) {
 	offsets := map[cluster.Partition]int64{}
 	for at, offset := range b.offsets {

@@ -109,11 +109,11 @@ func TestProcessesShareAJobAndReadEachRecordOnce(t *testing.T) {
 	equal(t, 4*each, len(all))
 	equal(t, 4*each, len(slices.Compact(slices.Sorted(slices.Values(all)))))
 	if len(first.seen) < each || len(second.seen) < each {
-		t.Errorf("the shares were %d and %d", len(first.seen), len(second.seen))
+		t.Errorf("the processes read %d and %d records", len(first.seen), len(second.seen))
 	}
 }
 
-func TestAProcessThatHasFinishedItsShareStaysToTakeOver(t *testing.T) {
+func TestAProcessThatHasFinishedItsPartitionsStaysToTakeOver(t *testing.T) {
 	t.Parallel()
 	k := filled(t, 3, 3)
 	quitter := newProcess(t)

@@ -18,7 +18,7 @@ type sample struct {
 }
 
 func (p *pace) timeLeft(now time.Time, finished, total int64) (left time.Duration, known bool) {
-	// The wait before the first progress, as for a place in the group, says nothing of the pace.
+	// The wait before the first progress, such as to join the group, says nothing about the pace.
 	if len(p.samples) == 1 && p.samples[0].finished >= finished {
 		p.samples = nil
 	}

@@ -35,7 +35,7 @@ type Display struct {
 }
 
 // NewDisplay draws a bar on terminal or, if that is nil, logs the progress now
-// and then. Findings that belong with the summary go to out.
+// and then. Lines that belong with the summary go to out.
 func NewDisplay(out, terminal io.Writer, log *zap.Logger) *Display {
 	d := &Display{out: out, log: log}
 	if terminal != nil {

@@ -27,13 +27,13 @@ func Redrive(ctx context.Context, c *cluster.Cluster, options Options, handle co
 		return Summary{}, err
 	}
 
-	var passedOver atomic.Int64
+	var notRedriven atomic.Int64
 	summary, err := read(ctx, c, consumer.Plan{Ranges: ranges}, group, options,
 		unwrapping(handle, func(letter record.Source, reason error) error {
-			passedOver.Add(1)
+			notRedriven.Add(1)
 			return options.Display.println(describeUnusable(letter, reason, options.OutputPrefix))
 		}))
-	summary.NotRedriven = passedOver.Load()
+	summary.NotRedriven = notRedriven.Load()
 	return summary, err
 }
 

@@ -54,8 +54,8 @@ func scorer(k *kafkatest.Kafka, failing string, seen *[]record.Record) consumer.
 	}
 }
 
-// bury makes dead letters as the service does.
-func bury(t *testing.T, k *kafkatest.Kafka, records ...record.Record) {
+// writeDeadLetters makes dead letters as the service does.
+func writeDeadLetters(t *testing.T, k *kafkatest.Kafka, records ...record.Record) {
 	t.Helper()
 	queue := make(chan record.Record, len(records))
 	for _, rec := range records {
@@ -76,7 +76,7 @@ func TestEachLetterIsRedrivenOnceAndOneThatFailsAgainWaitsForTheNextRun(t *testi
 	k := kafkatest.Start(t, 1, dead, answers)
 	equal(t, nil, redrive(t, k, "broken"))
 	originals := []record.Record{post(41, "secret"), post(42, "secret, broken"), post(43, "secret too")}
-	bury(t, k, originals...)
+	writeDeadLetters(t, k, originals...)
 
 	equal(t, originals, redrive(t, k, "broken"))
 	equal(t, 2, len(k.Records(answers)))
@@ -94,7 +94,7 @@ func TestEachLetterIsRedrivenOnceAndOneThatFailsAgainWaitsForTheNextRun(t *testi
 func TestLettersOfOneRecordAreAllFinished(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 3, dead, answers)
-	bury(t, k, slices.Repeat([]record.Record{post(7, "secret")}, 20)...)
+	writeDeadLetters(t, k, slices.Repeat([]record.Record{post(7, "secret")}, 20)...)
 
 	equal(t, 20, len(redrive(t, k, "nothing")))
 	equal(t, nil, redrive(t, k, "nothing"))
@@ -103,7 +103,7 @@ func TestLettersOfOneRecordAreAllFinished(t *testing.T) {
 func TestALetterWhoseAnswerWasNotWrittenIsRedrivenAgain(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, dead, answers)
-	bury(t, k, post(1, "secret"), post(2, "secret"))
+	writeDeadLetters(t, k, post(1, "secret"), post(2, "secret"))
 	writing, resume := k.Stall(kmsg.Produce)
 	p := newProcess(t)
 	p.options.DrainTimeout = 1
@@ -117,13 +117,13 @@ func TestALetterWhoseAnswerWasNotWrittenIsRedrivenAgain(t *testing.T) {
 	equal(t, 2, len(redrive(t, k, "nothing")))
 }
 
-func TestStubsAndStrangersAreNamedAndHoldUpNoOtherLetter(t *testing.T) {
+func TestStubsAndOtherRecordsAreNamedAndHoldUpNoOtherLetter(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, answers)
 	kafkatest.Must(t, k.Fake().CreateTopic(dead, 1, map[string]string{"max.message.bytes": "2000"}))
-	bury(t, k, post(41, strings.Repeat("secret", 1000)))
+	writeDeadLetters(t, k, post(41, strings.Repeat("secret", 1000)))
 	k.Produce(&kgo.Record{Topic: dead, Value: []byte("secret")})
-	bury(t, k, post(42, "secret"))
+	writeDeadLetters(t, k, post(42, "secret"))
 
 	var seen []record.Record
 	p := newProcess(t).redrive(k, scorer(k, "nothing", &seen))
@@ -142,9 +142,9 @@ func TestStubsAndStrangersAreNamedAndHoldUpNoOtherLetter(t *testing.T) {
 func TestLettersDeletedSinceTheLastRedriveAreReported(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, dead, answers)
-	bury(t, k, post(1, "secret"))
+	writeDeadLetters(t, k, post(1, "secret"))
 	redrive(t, k, "nothing")
-	bury(t, k, post(2, "secret"), post(3, "secret"))
+	writeDeadLetters(t, k, post(2, "secret"), post(3, "secret"))
 	kafkatest.Must(t, k.Fake().DeleteRecords(dead, 0, 2))
 
 	p := newProcess(t).redrive(k, scorer(k, "nothing", new([]record.Record)))
@@ -156,7 +156,7 @@ func TestLettersDeletedSinceTheLastRedriveAreReported(t *testing.T) {
 func TestAPlacePastTheEndOfTheDeadLettersIsNotTakenForNothingToDo(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, dead, answers)
-	bury(t, k, post(1, "secret"))
+	writeDeadLetters(t, k, post(1, "secret"))
 	var offsets kadm.Offsets
 	offsets.AddOffset(dead, 0, 50, -1)
 	kafkatest.Must(t, k.Admin().CommitAllOffsets(kafkatest.Context(t), redriveGroup, offsets))

@@ -28,7 +28,7 @@ var jobName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,100}$`)
 
 // Options are common to Run and Redrive.
 type Options struct {
-	// LiveGroup is only the stem of the names of this package's own groups.
+	// LiveGroup is never joined. It is the prefix of the replay and redrive groups.
 	LiveGroup    string
 	OutputPrefix string
 	// Rate is the most records a second for this process. Zero is no limit.
@@ -61,7 +61,7 @@ func (r Request) Validate() error {
 	switch {
 	case r.Job != "" && !jobName.MatchString(r.Job):
 		return fmt.Errorf("--job is %q: it must be up to 100 letters, digits, dots, hyphens and underscores", r.Job)
-	case r.Job == "" && !r.From.given():
+	case r.Job == "" && !r.From.isSet():
 		return fmt.Errorf("--from is needed: %w", errNotABound)
 	}
 	return nil
@@ -91,14 +91,14 @@ func Run(ctx context.Context, c *cluster.Cluster, request Request, options Optio
 
 // plan resolves the range as of now.
 func (r Request) plan(ctx context.Context, c *cluster.Cluster, options Options) (consumer.Plan, error) {
-	if !r.To.given() {
+	if !r.To.isSet() {
 		r.To = Bound{text: latest}
 	}
 	ranges, err := resolve(ctx, c, r.Topics, r.From, r.To, options.Display.Log())
 	return consumer.Plan{Ranges: ranges, Settings: r.settings(options)}, err
 }
 
-// jobPlan gives the job's saved plan, and saves one first if the job is new.
+// jobPlan returns the job's saved plan, and saves one first if the job is new.
 func (r Request) jobPlan(ctx context.Context, c *cluster.Cluster, group string, options Options) (consumer.Plan, error) {
 	log := options.Display.Log()
 	saved, err := consumer.LoadPlan(ctx, c, group, log)
@@ -107,7 +107,7 @@ func (r Request) jobPlan(ctx context.Context, c *cluster.Cluster, group string, 
 		return consumer.Plan{}, err
 	case saved != nil:
 		log.Info("the job exists, so its saved range applies", zap.String("job", r.Job))
-	case !r.From.given():
+	case !r.From.isSet():
 		return consumer.Plan{}, fmt.Errorf("there is no job %q (group %q): give --from to start it", r.Job, group)
 	default:
 		proposal, err := r.plan(ctx, c, options)
@@ -129,7 +129,7 @@ func (r Request) jobPlan(ctx context.Context, c *cluster.Cluster, group string, 
 	return *saved, nil
 }
 
-// settings gives, by flag, what a job may not change halfway. Bounds are kept as
+// settings returns, by flag, what a job may not change halfway. Bounds are kept as
 // typed, so the command that started a job with --from 48h also resumes it.
 func (r Request) settings(options Options) map[string]string {
 	settings := map[string]string{

@@ -55,7 +55,7 @@ func resolve(ctx context.Context, c *cluster.Cluster, topics []string, from, to 
 	return ranges, nil
 }
 
-// locate gives the bound's offset in each partition that it covers.
+// locate returns the bound's offset in each partition that it covers.
 func (b Bound) locate(ctx context.Context, c *cluster.Cluster, topics []string, logs []consumer.Range, log *zap.Logger) (map[cluster.Partition]int64, error) {
 	if b.offsets != nil {
 		offsets, err := b.qualified(topics)

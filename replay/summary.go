@@ -31,7 +31,7 @@ type Tally map[record.Outcome]int64
 // Count adds one result.
 func (t Tally) Count(result record.Result) { t[result.Outcome]++ }
 
-// Refused moves scored records whose answers the broker would not take to the failed.
+// Refused recounts as failed the scored records whose messages the broker refused.
 func (t Tally) Refused(results int64) {
 	t[record.Scored] -= results
 	t[record.Failed] += results

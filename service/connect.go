@@ -61,7 +61,7 @@ func Connect(ctx context.Context, settings config.Settings, tasks []*task.Task, 
 	return c, nil
 }
 
-// HintAtCreating adds to an error that names missing output topics the quick way to make them.
+// HintAtCreating suggests --create-topics in an error about missing output topics.
 func HintAtCreating(err error, outputs []string) error {
 	missing, ok := errors.AsType[*cluster.MissingTopicsError](err)
 	if ok && slices.ContainsFunc(missing.Topics, func(topic string) bool { return slices.Contains(outputs, topic) }) {
@@ -88,9 +88,9 @@ func awaitTopics(ctx context.Context, c *cluster.Cluster, topics []string, wait 
 	}
 }
 
-// createLike gives new topics as many partitions as model has.
-func createLike(ctx context.Context, c *cluster.Cluster, model string, topics []string) error {
-	partitions, err := c.Partitions(ctx, model)
+// createLike creates topics with as many partitions as template has.
+func createLike(ctx context.Context, c *cluster.Cluster, template string, topics []string) error {
+	partitions, err := c.Partitions(ctx, template)
 	if err != nil {
 		return err
 	}

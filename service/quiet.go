@@ -6,10 +6,10 @@ import (
 	"github.com/suasion/suasion/record"
 )
 
-// quietStreak is far more likes in a row than a real firehose has.
+// quietStreak is far more consecutive skipped records, such as likes, than a real stream has.
 const quietStreak = 1000
 
-// warnIfAllSkipped speaks up when a wrong rule makes a busy topic look quiet.
+// warnIfAllSkipped logs a warning when a wrong rule makes a busy topic look quiet.
 func warnIfAllSkipped(log *zap.Logger) func(record.Result) {
 	streak, warnAt := 0, quietStreak
 	return func(result record.Result) {

@@ -65,7 +65,7 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 	return consumer.Run(ctx, kafka, in, log, Handler(p, publisher, warnIfAllSkipped(log)))
 }
 
-// NewProducer gives the producer that the settings describe.
+// NewProducer returns the producer that the settings describe.
 func NewProducer(c *cluster.Cluster, settings config.Settings, log *zap.Logger) *producer.Producer {
 	out := producer.New(c, producer.Topics{Prefix: settings.OutputPrefix}, log)
 	out.CopyHeaders = settings.CopyHeaders
@@ -98,7 +98,7 @@ func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(recor
 	}
 }
 
-// ModelIDs gives the model of each of the pipeline's tasks.
+// ModelIDs returns the model of each of the pipeline's tasks.
 func ModelIDs(p *pipeline.Pipeline) map[string]string {
 	ids := map[string]string{}
 	for _, t := range p.Tasks() {
@@ -107,7 +107,7 @@ func ModelIDs(p *pipeline.Pipeline) map[string]string {
 	return ids
 }
 
-// logStalls speaks up for a stuck pipeline where nobody asks the health check.
+// logStalls reports a stuck pipeline even where nobody calls the health check.
 func logStalls(ctx context.Context, timeout time.Duration, state func() monitor.State, log *zap.Logger) {
 	for ticks := time.Tick(max(timeout/4, time.Second)); ; {
 		select {
