@@ -142,8 +142,10 @@ def carry_calibration(manifest: Path, bundle: Path) -> None:
     before, now = (json.loads(path.read_bytes()) for path in (manifest, bundle / MANIFEST))
     now |= {key: before[key] for key in ("tasks", "quality") if key in before}
     now |= stored_recipe(before).model_dump(include={"research_only", "terms", "credits"})
-    for head in now["tasks"].values():
-        head.pop("length_penalty", None)  # of format 1
+    if before["format"] == 1:  # as the service migrates it
+        for head in now["tasks"].values():
+            head.pop("length_penalty", None)
+        now.get("quality", {})["digest"] = ""
     (bundle / MANIFEST).write_text(json.dumps(now, indent=2), encoding="utf-8")
     card = manifest.with_name(CARD)
     if card.exists():
