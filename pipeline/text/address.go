@@ -21,7 +21,7 @@ var address = regexp.MustCompile(strings.Join([]string{
 	`^https?(?::/?)?(?:…|\.\.\.)?$`, // what a platform leaves of a link when it cuts a post short
 	`\B[@＠][\pL\pN_][\pL\pN_-]*(?:\.[\w-]+)*(?:@` + hostPattern + `)?(?:['’]s\b)?`,
 	`(?:\B/|\b)[ur]/\w[\w-]+(?:/[\w/]*)?(?:['’]s\b)?`,
-	`(?:mailto:)?\w[\w.+-]*@(` + hostPattern + `)`,
+	`(?:mailto:)?\w[\w.+-]{0,63}@(` + hostPattern + `)`, // the standard's limit, which keeps the search linear
 	`\b(` + hostPattern + `)((?::\d+)?/` + pathPattern + `)?`,
 }, "|"))
 
