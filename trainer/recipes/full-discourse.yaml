@@ -13,10 +13,10 @@ members:
     overlap: 128
     stages:
       - data: [{file: essays.train.jsonl}]
-        epochs: 2
-        learning_rate: 7.0e-4
+        epochs: 1
+        learning_rate: 5.0e-4
         head_rate_factor: 2
-        batch_tokens: 8192
+        batch_tokens: 6144
 validation: essays.dev.jsonl
 share_files: true
 research_only: true

@@ -12,9 +12,9 @@ members:
     stages:
       - data: [{file: claire.train.jsonl}]
         epochs: 3
-        learning_rate: 5.0e-4
+        learning_rate: 4.0e-4
         head_rate_factor: 1
-        batch_tokens: 3072
+        batch_tokens: 4096
 validation: claire.dev.jsonl
 share_files: true
 research_only: true

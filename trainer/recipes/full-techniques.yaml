@@ -47,9 +47,9 @@ members:
           - &mined_changed {file: posts.mined.jsonl, augment: {<<: *changes, copies: 1}, share: 0.25}
           - &written_changed {file: posts.written.jsonl, augment: *changes, share: 0.3}
         epochs: 2
-        learning_rate: 6.0e-4
+        learning_rate: 5.0e-4
         head_rate_factor: 2
-        batch_tokens: 2560
+        batch_tokens: 3584
       - &tuned
         data:
           - {file: posts.random.jsonl}
@@ -58,14 +58,14 @@ members:
           - {<<: *random_changed, share: 0.1}
           - {<<: *written_changed, share: 0.1}
         epochs: 1
-        learning_rate: 2.5e-4
+        learning_rate: 2.0e-4
         head_rate_factor: 2
-        batch_tokens: 2560
+        batch_tokens: 3584
   - <<: *member
     dropout: 0.1
-    stages: [{<<: *augmented, learning_rate: 8.0e-4}, *tuned]
+    stages: [{<<: *augmented, learning_rate: 6.0e-4}, *tuned]
   - <<: *member
-    stages: [{<<: *augmented, learning_rate: 5.0e-4, head_rate_factor: 4}, *tuned]
+    stages: [{<<: *augmented, learning_rate: 4.0e-4, head_rate_factor: 4}, *tuned]
 validation: posts.validation.jsonl
 share_files: true
 terms: >-

@@ -11,14 +11,14 @@ members:
     stages:
       - data:
           - &taught {file: claire.train.jsonl, teacher: models/full/plausibility}
-          - &refilled {<<: *taught, augment: {copies: 5, methods: [refill]}}
-        epochs: 3
-        learning_rate: 2.5e-4
-        batch_tokens: 8192
-      - data: [{file: claire.train.jsonl}, {<<: *taught, share: 1}, {<<: *refilled, share: 0.2}]
+          - &refilled {<<: *taught, augment: {copies: 1, methods: [refill]}}
+        epochs: 1
+        learning_rate: 1.5e-4
+        batch_tokens: 2048
+      - data: [{file: claire.train.jsonl}, {<<: *taught, share: 0.4}, {<<: *refilled, share: 0.2}]
         epochs: 2
         learning_rate: 1.0e-4
-        batch_tokens: 4096
+        batch_tokens: 2048
 validation: claire.dev.jsonl
 share_files: true
 research_only: true
