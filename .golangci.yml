@@ -11,48 +11,64 @@ linters:
         # The Kafka side knows nothing of models.
         kafka:
           list-mode: lax
-          files: ["**/record/*.go", "**/broker/*.go", "**/cluster/*.go", "**/consumer/*.go", "**/producer/*.go", "!$test"]
+          files: ["**/pipeline/record/*.go", "**/broker/*.go", "**/cluster/*.go", "**/consumer/*.go", "**/producer/*.go", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}]
           allow:
-            - github.com/suasion/suasion/cluster
-            - github.com/suasion/suasion/record
+            - github.com/suasion/suasion/internal/cluster
+            - github.com/suasion/suasion/pipeline/record
+        # Text, models and tasks know nothing of records.
+        models:
+          list-mode: lax
+          files: ["**/internal/text/**", "**/internal/model/**", "**/internal/task/**", "!$test"]
+          deny: [{pkg: github.com/suasion/suasion}, {pkg: github.com/segmentio}, {pkg: github.com/twmb}]
+          allow:
+            - github.com/suasion/suasion/internal/model
+            - github.com/suasion/suasion/internal/task
+            - github.com/suasion/suasion/internal/text
         # The pipeline knows nothing of Kafka.
         pipeline:
           list-mode: lax
-          files: ["**/pipeline/*.go", "**/pipeline/**/*.go", "!$test"]
+          files: ["**/pipeline/**", "**/internal/extract/*.go", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}, {pkg: github.com/segmentio}, {pkg: github.com/twmb}]
           allow:
+            - github.com/suasion/suasion/internal/extract
+            - github.com/suasion/suasion/internal/model
+            - github.com/suasion/suasion/internal/task
+            - github.com/suasion/suasion/internal/text
             - github.com/suasion/suasion/pipeline
-            - github.com/suasion/suasion/record
         # Nor does what works on files.
-        eval:
+        files:
           list-mode: lax
-          files: ["**/eval/*.go", "**/eval/**/*.go", "**/files/*.go", "**/display/*.go", "**/internal/lines/*.go", "**/internal/table/*.go", "!$test"]
+          files: ["**/internal/eval/**", "**/internal/cli/**", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}, {pkg: github.com/segmentio}, {pkg: github.com/twmb}]
           allow:
-            - github.com/suasion/suasion/eval
-            - github.com/suasion/suasion/internal/lines
-            - github.com/suasion/suasion/internal/table
+            - github.com/suasion/suasion/internal/cli
+            - github.com/suasion/suasion/internal/eval
+            - github.com/suasion/suasion/internal/model
+            - github.com/suasion/suasion/internal/task
+            - github.com/suasion/suasion/internal/text
             - github.com/suasion/suasion/pipeline
-            - github.com/suasion/suasion/record
         # These join the two sides, and only commands use them.
         joining:
           list-mode: lax
-          files: ["**/config/*.go", "**/monitor/*.go", "**/registry/*.go", "**/replay/*.go", "**/service/*.go", "!$test"]
+          files: ["**/config/*.go", "**/internal/registry/*.go", "**/internal/replay/*.go", "**/internal/service/**", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}]
           allow:
-            - github.com/suasion/suasion/cluster
             - github.com/suasion/suasion/config
             - github.com/suasion/suasion/consumer
-            - github.com/suasion/suasion/monitor
+            - github.com/suasion/suasion/internal/cluster
+            - github.com/suasion/suasion/internal/extract
+            - github.com/suasion/suasion/internal/model
+            - github.com/suasion/suasion/internal/service/monitor
+            - github.com/suasion/suasion/internal/task
+            - github.com/suasion/suasion/internal/text
             - github.com/suasion/suasion/pipeline
             - github.com/suasion/suasion/producer
-            - github.com/suasion/suasion/record
         demo:
-          files: ["**/demo/*.go"]
-          deny: [{pkg: github.com/suasion/suasion/eval}, {pkg: github.com/suasion/suasion/test}]
+          files: ["**/internal/demo/*.go"]
+          deny: [{pkg: github.com/suasion/suasion/internal/eval}, {pkg: github.com/suasion/suasion/internal/e2e}]
         native:
-          files: ["$all", "!**/pipeline/model/onnx/*.go", "!**/pipeline/model/tokenizer/*.go"]
+          files: ["$all", "!**/internal/model/onnx/*.go", "!**/internal/model/tokenizer/*.go"]
           deny: [{pkg: github.com/yalue/onnxruntime_go}, {pkg: github.com/daulet/tokenizers}]
 formatters:
   enable: [gofmt]

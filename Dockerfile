@@ -30,7 +30,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends make wordnet-ba
 COPY --from=built /out /
 COPY --from=source /src/Makefile /src/
 COPY --from=source /src/deploy/install.mk /src/deploy/
-COPY --from=source /src/test/kafka.mk /src/test/
+COPY --from=source /src/internal/e2e/kafka.mk /src/internal/e2e/
 COPY --from=source /src/trainer /src/trainer
 RUN make -C /src install-trainer
 USER 10001:10001

@@ -72,7 +72,7 @@ fuzz: $(TOKENIZERS) | prerequisites
 
 # BENCH holds the benchmark's flags, such as -data data or -parts ensemble,memory.
 bench: program .venv/.bench
-	go run ./bench $(BENCH)
+	go run ./internal/bench $(BENCH)
 
 settings-reference: $(TOKENIZERS)
 	go test ./config -run Reference -update
@@ -80,20 +80,20 @@ settings-reference: $(TOKENIZERS)
 lint: $(GOLANGCI_LINT) .venv/.bench
 	$(GOLANGCI_LINT) run
 	cd trainer && ../.venv/bin/ruff check && ../.venv/bin/ruff format --check && ../.venv/bin/mypy
-	cd bench/python && ../../.venv/bin/ruff check && ../../.venv/bin/ruff format --check && ../../.venv/bin/mypy
-	.venv/bin/ruff check --config trainer/pyproject.toml --ignore ANN test
+	cd internal/bench/python && ../../../.venv/bin/ruff check && ../../../.venv/bin/ruff format --check && ../../../.venv/bin/mypy
+	.venv/bin/ruff check --config trainer/pyproject.toml --ignore ANN internal/testdata
 
 prerequisites:
 	@scripts/require.sh
 
-$(TOKENIZERS): scripts/build-tokenizers.sh $(wildcard third_party/tokenizers/*) | prerequisites
+$(TOKENIZERS): scripts/build-tokenizers.sh $(wildcard scripts/third_party/tokenizers/*) | prerequisites
 	scripts/build-tokenizers.sh
 
-$(ONNXRUNTIME): scripts/fetch-onnxruntime.sh third_party/onnxruntime/requirements.txt | prerequisites
-	scripts/fetch-onnxruntime.sh $@ third_party/onnxruntime/requirements.txt
+$(ONNXRUNTIME): scripts/fetch-onnxruntime.sh scripts/third_party/onnxruntime/requirements.txt | prerequisites
+	scripts/fetch-onnxruntime.sh $@ scripts/third_party/onnxruntime/requirements.txt
 
-$(CUDA_RUNTIME): scripts/fetch-onnxruntime.sh third_party/onnxruntime/requirements-cuda.txt | prerequisites
-	scripts/fetch-onnxruntime.sh $@ third_party/onnxruntime/requirements-cuda.txt
+$(CUDA_RUNTIME): scripts/fetch-onnxruntime.sh scripts/third_party/onnxruntime/requirements-cuda.txt | prerequisites
+	scripts/fetch-onnxruntime.sh $@ scripts/third_party/onnxruntime/requirements-cuda.txt
 
 models/starter-cuda/%/manifest.json: models/starter/%/manifest.json $(TRAINER) | program
 	.venv/bin/suasion-train $(<D) --precision float16 --out $(@D)
@@ -103,7 +103,7 @@ $(TRAINER): trainer/pyproject.toml trainer/requirements.txt | prerequisites
 	.venv/bin/python -m pip install --disable-pip-version-check -r trainer/requirements.txt -e trainer
 	touch $@
 
-.venv/.bench: bench/python/requirements.txt $(TRAINER)
+.venv/.bench: internal/bench/python/requirements.txt $(TRAINER)
 	.venv/bin/python -m pip install --disable-pip-version-check -r $<
 	touch $@
 
@@ -113,4 +113,4 @@ $(GOLANGCI_LINT): | prerequisites
 clean:
 	rm -rf bin dist .native .venv .tools models/full models/full-cuda models/memes models/memes-cuda models/starter-cuda
 
-include deploy/install.mk test/kafka.mk
+include deploy/install.mk internal/e2e/kafka.mk

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/suasion/suasion/consumer"
-	"github.com/suasion/suasion/pipeline/text"
+	"github.com/suasion/suasion/internal/text"
 )
 
 // Settings is every setting. A field's key is its name in the YAML file; its

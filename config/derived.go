@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/suasion/suasion/pipeline/extract"
+	"github.com/suasion/suasion/internal/extract"
 )
 
 // ListenAddress is Listen as host:port.

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/pipeline/model"
+	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/batch"
 )
 
 // The values of the device setting.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/suasion/suasion/pipeline/model/onnx"
+	"github.com/suasion/suasion/internal/model/onnx"
 )
 
 // Locate fills in the models and the runtime for the device, where no setting

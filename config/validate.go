@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/consumer"
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/pipeline/text"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/text"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 func (s *Settings) validate() error {

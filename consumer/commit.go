@@ -9,7 +9,7 @@ import (
 	"github.com/segmentio/kafka-go"
 	"go.uber.org/zap"
 
-	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/internal/cluster"
 )
 
 const (

@@ -23,8 +23,8 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
-	"github.com/suasion/suasion/cluster"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // Handler processes one generation: the records of all assigned partitions, each

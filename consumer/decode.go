@@ -11,8 +11,8 @@ import (
 	"github.com/segmentio/kafka-go/protocol"
 	"github.com/segmentio/kafka-go/protocol/fetch"
 
-	"github.com/suasion/suasion/cluster"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // page is what one fetch yields.

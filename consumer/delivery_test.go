@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/suasion/suasion/internal/kafkatest"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 func TestACommitNeverPassesAnUnacknowledgedRecord(t *testing.T) {

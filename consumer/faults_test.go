@@ -10,8 +10,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/internal/cluster"
 	"github.com/suasion/suasion/internal/kafkatest"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/fetch"
 
-	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/internal/cluster"
 )
 
 const (

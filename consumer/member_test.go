@@ -12,7 +12,7 @@ import (
 
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/internal/kafkatest"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/listoffsets"
 
-	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/internal/cluster"
 )
 
 // listOffset resolves kafka.FirstOffset, kafka.LastOffset to the high watermark,

@@ -7,8 +7,8 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/suasion/suasion/cluster"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 const peekTimeout = 30 * time.Second

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/internal/cluster"
 )
 
 // unbounded is the End of a range that is read for as long as the consumer runs.

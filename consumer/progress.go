@@ -6,7 +6,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/internal/cluster"
 )
 
 // The plan needs no lock. Only awaitPlanDone uses it while a generation's tasks

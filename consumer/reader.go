@@ -9,8 +9,8 @@ import (
 	"github.com/segmentio/kafka-go"
 	"go.uber.org/zap"
 
-	"github.com/suasion/suasion/cluster"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 const (

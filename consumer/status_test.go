@@ -8,10 +8,10 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/internal/cluster"
 	"github.com/suasion/suasion/internal/kafkatest"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 func partition(id int) cluster.Partition { return cluster.Partition{Topic: topic, ID: id} }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/internal/cluster"
 )
 
 // noOffset stands for a start that is not known yet.

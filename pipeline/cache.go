@@ -5,7 +5,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/internal/task"
 )
 
 // mostCachedBytes of answers for one text bound the cache's memory. Most posts need a third of it.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/model/bundle"
 )
 
 type hits struct {

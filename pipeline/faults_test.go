@@ -13,12 +13,12 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
+	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // poisoned gives models that fail on the word "zebra", whose token lies outside the embedding table.

@@ -10,14 +10,14 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/onnx"
 	"github.com/suasion/suasion/internal/modeltest"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/model/onnx"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/pipeline/text"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 func TestMain(m *testing.M) {

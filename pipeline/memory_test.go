@@ -14,14 +14,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
-const toy = "../test/testdata/toy"
+const toy = "../internal/testdata/toy"
 
 // withRoomForFourRows gives the toy bundle, with an added output that asks for a petabyte in any larger batch.
 func withRoomForFourRows(t *testing.T) string {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/pipeline/text"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/text"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // Schema is the version of the output messages.

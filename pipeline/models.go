@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/pipeline/model"
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/task"
 )
 
 // modelSet is the models of one load. A record meets one set from start to end.

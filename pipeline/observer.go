@@ -3,7 +3,7 @@ package pipeline
 import (
 	"time"
 
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // Stage names a step that an Observer is told the time of.

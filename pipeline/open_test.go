@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
+	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/pipeline/task"
 )
 
 func TestABadModelSetGivesOneClearError(t *testing.T) {

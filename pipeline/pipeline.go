@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/model"
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/task"
 )
 
 // Options configure a pipeline.

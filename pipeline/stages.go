@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/suasion/suasion/pipeline/ensemble"
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/model"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/ensemble"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // badPost is an error that one post caused and that other posts will not meet.

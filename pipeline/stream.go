@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {

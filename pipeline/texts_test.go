@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/pipeline/text"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/text"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 const nameCalling = "Name calling/Labeling"

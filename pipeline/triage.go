@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // Foresee gives the outcome that the tasks would bring a post to, if no model failed on it.

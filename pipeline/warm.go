@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/suasion/suasion/pipeline/model"
-	"github.com/suasion/suasion/pipeline/model/onnx"
+	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/onnx"
 )
 
 // load gives warm models, with the largest batches that they all have memory for.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/suasion/suasion/pipeline/batch"
-	"github.com/suasion/suasion/pipeline/ensemble"
-	"github.com/suasion/suasion/pipeline/model"
-	"github.com/suasion/suasion/pipeline/model/onnx"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/ensemble"
+	"github.com/suasion/suasion/internal/model/onnx"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // job is one row on its way through a worker.

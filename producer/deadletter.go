@@ -8,7 +8,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // Headers on dead letters. They follow the record's own headers, so where a

@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/suasion/suasion/internal/kafkatest"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 var oversized = strings.Repeat("secret ", 1000)

@@ -13,8 +13,8 @@ import (
 
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/internal/kafkatest"
+	"github.com/suasion/suasion/pipeline/record"
 	"github.com/suasion/suasion/producer"
-	"github.com/suasion/suasion/record"
 )
 
 func headersOf(pairs ...string) []record.Header {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // StubError says that a dead letter holds only a pointer to its record.

@@ -12,8 +12,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/suasion/suasion/cluster"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // Producer writes results to the output topics. It holds nothing to close.

@@ -14,8 +14,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/suasion/suasion/internal/kafkatest"
+	"github.com/suasion/suasion/pipeline/record"
 	"github.com/suasion/suasion/producer"
-	"github.com/suasion/suasion/record"
 )
 
 var produceRequests = []kmsg.Key{kmsg.Produce}

@@ -11,8 +11,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/suasion/suasion/internal/kafkatest"
+	"github.com/suasion/suasion/pipeline/record"
 	"github.com/suasion/suasion/producer"
-	"github.com/suasion/suasion/record"
 )
 
 const (

@@ -1,6 +1,6 @@
 package producer
 
-import "github.com/suasion/suasion/record"
+import "github.com/suasion/suasion/pipeline/record"
 
 // Topics names the output topics, which share a prefix.
 type Topics struct {

@@ -11,7 +11,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/internal/cluster"
 )
 
 const (

@@ -5,7 +5,7 @@ module=github.com/daulet/tokenizers
 crate=.native/tokenizers
 go mod download $module
 mkdir -p $crate .native/lib
-cp third_party/tokenizers/Cargo.toml third_party/tokenizers/Cargo.lock $crate/
+cp scripts/third_party/tokenizers/Cargo.toml scripts/third_party/tokenizers/Cargo.lock $crate/
 install -m 644 "$(go list -m -f '{{.Dir}}' $module)/crates/tokenizers/src/lib.rs" $crate/lib.rs
 cargo build --release --locked --manifest-path $crate/Cargo.toml --target-dir $crate/target
 cp $crate/target/release/libtokenizers_ffi.a .native/lib/libtokenizers.a

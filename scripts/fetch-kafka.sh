@@ -1,5 +1,5 @@
 #!/bin/sh
-# Copies Apache Kafka's jars, at the version in third_party/kafka/pom.xml, into the folder given.
+# Copies Apache Kafka's jars, at the version in scripts/third_party/kafka/pom.xml, into the folder given.
 set -eu
 libs=${1:?usage: fetch-kafka.sh FOLDER}
 
@@ -18,7 +18,7 @@ fi
 # Moved into place at the end, so that an interrupted download is not taken for a whole one.
 rm -rf "$libs.partial"
 mkdir -p "$libs.partial"
-mvn --batch-mode --quiet --strict-checksums --file "$(dirname "$0")/../third_party/kafka/pom.xml" dependency:copy-dependencies \
+mvn --batch-mode --quiet --strict-checksums --file "$(dirname "$0")/third_party/kafka/pom.xml" dependency:copy-dependencies \
 	-DincludeScope=runtime -DoutputDirectory="$(cd "$libs.partial" && pwd)"
 rm -rf "$libs"
 mv "$libs.partial" "$libs"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Writes the word lists from SCOWL, as Debian's wamerican-large and scowl 2020.12.07 have it.
 set -euo pipefail
-cd "$(dirname "$0")/../pipeline/text/lexicon"
+cd "$(dirname "$0")/../internal/text/lexicon"
 export LC_ALL=C
 scowl=/usr/share/dict/scowl
 

@@ -11,7 +11,7 @@ echo "Third-party notices for Suasion. Each model's terms and credits are in the
 heading "ONNX Runtime"
 cat .native/lib/onnxruntime.notices
 heading "SCOWL, the source of the English word list"
-cat third_party/scowl/COPYRIGHT
+cat scripts/third_party/scowl/COPYRIGHT
 heading "all-MiniLM-L6-v2, which the starter models are tuned from"
 echo "By the Sentence Transformers project, under the Apache License 2.0, whose text is among the notices below."
 heading "Go"

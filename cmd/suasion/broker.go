@@ -4,10 +4,10 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
-	"github.com/suasion/suasion/broker"
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/service"
+	"github.com/suasion/suasion/internal/demo/broker"
+	"github.com/suasion/suasion/internal/service"
+	"github.com/suasion/suasion/internal/task"
 )
 
 func brokerCommand() *cobra.Command {

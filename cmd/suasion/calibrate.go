@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/eval"
+	"github.com/suasion/suasion/internal/eval"
 )
 
 func calibrateCommand() *cobra.Command {

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/internal/service"
+	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/service"
 )
 
 func checkCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 const (

@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/pipeline/text"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/text"
 )
 
 // completeSettings lets a shell offer the values of those of the command's flags that have few.

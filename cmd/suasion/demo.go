@@ -5,9 +5,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/demo"
+	"github.com/suasion/suasion/internal/demo"
+	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/text"
 )
 
 func demoCommand() *cobra.Command {

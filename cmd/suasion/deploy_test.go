@@ -13,7 +13,7 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/consumer"
-	"github.com/suasion/suasion/monitor"
+	"github.com/suasion/suasion/internal/service/monitor"
 	"github.com/suasion/suasion/pipeline"
 )
 

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/suasion/suasion/eval"
-	"github.com/suasion/suasion/eval/example"
-	"github.com/suasion/suasion/pipeline/model"
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/internal/eval"
+	"github.com/suasion/suasion/internal/eval/example"
+	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/task"
 )
 
 // examplesPerChunk are encoded on one core.

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/eval"
-	"github.com/suasion/suasion/eval/report"
+	"github.com/suasion/suasion/internal/eval"
+	"github.com/suasion/suasion/internal/eval/report"
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/pipeline/task"
 )
 
 func evalCommand() *cobra.Command {

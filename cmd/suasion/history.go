@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
-	"github.com/suasion/suasion/cluster"
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/internal/replay"
+	"github.com/suasion/suasion/internal/service"
+	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/replay"
-	"github.com/suasion/suasion/service"
 )
 
 // history is what replay and redrive both work with.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/suasion/suasion/display"
-	"github.com/suasion/suasion/eval/dataset"
-	"github.com/suasion/suasion/eval/example"
+	"github.com/suasion/suasion/internal/cli/display"
+	"github.com/suasion/suasion/internal/eval/dataset"
+	"github.com/suasion/suasion/internal/eval/example"
 )
 
 func importCommand() *cobra.Command {

@@ -16,8 +16,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/suasion/suasion/internal/kafkatest"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
-	"github.com/suasion/suasion/pipeline/model/bundle"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"io"
 	"os"
 
-	"github.com/suasion/suasion/display"
+	"github.com/suasion/suasion/internal/cli/display"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 const taskColumnWidth = 12

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/replay"
 	"github.com/suasion/suasion/producer"
-	"github.com/suasion/suasion/replay"
 )
 
 func redriveCommand() *cobra.Command {

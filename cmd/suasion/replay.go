@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/replay"
-	"github.com/suasion/suasion/service"
+	"github.com/suasion/suasion/internal/replay"
+	"github.com/suasion/suasion/internal/service"
+	"github.com/suasion/suasion/internal/task"
 )
 
 const (

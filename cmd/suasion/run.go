@@ -10,9 +10,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/monitor"
+	"github.com/suasion/suasion/internal/service"
+	"github.com/suasion/suasion/internal/service/monitor"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/service"
 )
 
 func runCommand() *cobra.Command {

@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/files"
+	"github.com/suasion/suasion/internal/cli/files"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/text"
-	"github.com/suasion/suasion/record"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 func scoreCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/pipeline/model/onnx"
-	"github.com/suasion/suasion/pipeline/task"
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/model/onnx"
+	"github.com/suasion/suasion/internal/task"
 )
 
 // commit is set by the Makefile.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
-	"github.com/suasion/suasion/pipeline/model/bundle"
 )
 
 func TestVersionAndCheckShowEachBundlesTerms(t *testing.T) {

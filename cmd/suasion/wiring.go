@@ -9,12 +9,12 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/model/onnx"
+	"github.com/suasion/suasion/internal/registry"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline"
-	"github.com/suasion/suasion/pipeline/extract"
-	"github.com/suasion/suasion/pipeline/model/onnx"
-	"github.com/suasion/suasion/pipeline/task"
-	"github.com/suasion/suasion/pipeline/text"
-	"github.com/suasion/suasion/registry"
 )
 
 // withSettings gives a command the flags of some scopes, and runs it with the loaded settings.

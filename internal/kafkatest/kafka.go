@@ -15,8 +15,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/suasion/suasion/broker"
-	"github.com/suasion/suasion/cluster"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/internal/demo/broker"
 )
 
 // Kafka is one test's broker. All of it is closed when the test ends.

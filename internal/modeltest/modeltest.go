@@ -8,8 +8,8 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/suasion/suasion/pipeline/model/bundle"
-	"github.com/suasion/suasion/pipeline/model/onnx"
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/model/onnx"
 )
 
 func inCheckout(path ...string) string {

@@ -1,0 +1,98 @@
+package eval
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/task"
+)
+
+// Calibrate fits every task's scores and thresholds on all the examples and saves them in
+// the bundles, along with cross-fitted figures. name is recorded as their source.
+func (t *Trial) Calibrate(name string) ([]Report, error) {
+	tasks := t.pipeline.Tasks()
+	qualities := map[*bundle.Bundle]*bundle.Quality{}
+	var reports []Report
+	for _, tk := range tasks {
+		if !slices.ContainsFunc(t.cases, func(c trialCase) bool { return len(goldLabels(c.Example, tk.Name)) > 0 }) {
+			return nil, fmt.Errorf("no example has a %s label, so there is nothing to fit a threshold to", tk.Name)
+		}
+		// A needed task may have been calibrated on these examples in an earlier run.
+		earlier := t.calibratedHere(tk)
+		refit := slices.DeleteFunc(tk.WithNeeds(), func(needed *task.Task) bool {
+			return !slices.Contains(tasks, needed) && !slices.Contains(earlier, needed)
+		})
+		report := t.report(tk, refit)
+		b := t.pipeline.Bundle(tk)
+		if qualities[b] == nil {
+			qualities[b] = &bundle.Quality{Examples: name, Digest: t.digest, Count: len(t.cases), Metrics: map[string]Metrics{}}
+		}
+		qualities[b].Metrics[tk.Name] = report.Metrics
+		reports = append(reports, report)
+	}
+
+	t.fit(tasks, t.cases)
+	for b, quality := range qualities {
+		b.Quality = quality
+		if err := b.Save(); err != nil {
+			return nil, err
+		}
+	}
+	for i, tk := range tasks {
+		reports[i].Model = t.pipeline.ModelID(tk)
+	}
+	return reports, nil
+}
+
+// fit changes the tasks' heads in memory, and gives a function that undoes it.
+// The saved copy is shallow, so a fit must replace a head's maps and not write to them.
+func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
+	saved := map[*bundle.Head]bundle.Head{}
+	for _, tk := range task.All { // in this order, spans see the fitted techniques
+		if !slices.Contains(tasks, tk) {
+			continue
+		}
+		head := t.head(tk)
+		saved[head] = *head
+		switch own := labelled(cases, tk); tk {
+		case task.Techniques:
+			fitTechniques(head, own)
+		case task.Spans:
+			fitDetectorThreshold(tk, head, own)
+			fitSpanCalibration(head, own)
+		case task.Plausibility:
+			fitClassWeights(head, own)
+		default:
+			fitDetectorThreshold(tk, head, own)
+		}
+	}
+	return func() {
+		for head, before := range saved {
+			*head = before
+		}
+	}
+}
+
+// fitClassWeights scales the weights until each class's probabilities add up to
+// its count, which is where the examples are likeliest.
+func fitClassWeights(head *bundle.Head, cases []trialCase) {
+	const rounds = 30
+	head.ClassWeights = slices.Repeat([]float64{1}, len(head.Labels))
+	for range rounds {
+		// Starting from 1 keeps a class that the examples lack above zero.
+		observed, expected := slices.Repeat([]float64{1}, len(head.Labels)), slices.Repeat([]float64{1}, len(head.Labels))
+		for _, a := range answer(task.Plausibility, cases) {
+			for i, grade := range a.answer.(task.PlausibilityAnswer).Fillers {
+				observed[slices.Index(head.Labels, a.Grades[i].Label)]++
+				for k, label := range head.Labels {
+					expected[k] += grade.Probabilities[label]
+				}
+			}
+		}
+		for k, weight := range head.ClassWeights {
+			head.ClassWeights[k] = max(0.001, math.Round(1000*weight*observed[k]/expected[k])/1000)
+		}
+	}
+}

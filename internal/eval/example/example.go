@@ -1,0 +1,186 @@
+// Package example defines labelled examples and their files.
+package example
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/suasion/suasion/internal/cli/lines"
+	"github.com/suasion/suasion/internal/cli/table"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/text"
+)
+
+const (
+	maxLineBytes = 4 << 20
+	maxReported  = 20
+)
+
+// Example is a post with the right answers for some tasks. A nil list means
+// that the task was not labelled, and an empty one that there was nothing to find.
+type Example struct {
+	ID     string   `json:"id,omitempty"`
+	Text   string   `json:"text,omitempty"`
+	Labels []string `json:"labels,omitzero"`
+	Spans  []Span   `json:"spans,omitzero"`
+	// Unknown lists techniques that the source could not tell. They count
+	// neither as present nor as absent.
+	Unknown       []string            `json:"unknown,omitempty"`
+	Discourse     []Span              `json:"discourse,omitzero"`
+	Clarification *task.Clarification `json:"clarification,omitempty"`
+	Grades        []Grade             `json:"grades,omitzero"`
+
+	// Line and Post are set by Read.
+	Line int        `json:"-"`
+	Post *task.Post `json:"-"`
+}
+
+// Span is a labelled, half-open range of code points.
+type Span struct {
+	Label string `json:"label"`
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+}
+
+// Grade is the right class and score of one filler.
+type Grade struct {
+	Label string  `json:"label"`
+	Score float64 `json:"score"`
+}
+
+// Words gives the range of words that each span touches.
+func (e *Example) Words(spans []Span) []text.Range {
+	offsets := text.ByteOffsets(e.Text)
+	words := make([]text.Range, len(spans))
+	for i, span := range spans {
+		words[i] = e.Post.Text.WordsIn(text.Range{Start: offsets[span.Start], End: offsets[span.End]})
+	}
+	return words
+}
+
+// Read reads a whole file of JSON Lines or, by its name, CSV.
+// check may refuse an example for reasons of its own.
+// The error names each bad line.
+func Read(path string, check func(*Example) error) (_ []*Example, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+
+	var examples []*Example
+	var faults []error
+	use := func(e *Example, err error) {
+		if err == nil {
+			err = e.prepare()
+		}
+		if err == nil {
+			err = check(e)
+		}
+		if err != nil {
+			faults = append(faults, fmt.Errorf("%s:%d: %w", path, e.Line, err))
+		}
+		examples = append(examples, e)
+	}
+	if table.IsNamed(path) {
+		err = eachRow(file, use)
+	} else {
+		err = lines.Each(file, maxLineBytes, func(number int, line []byte) error {
+			e := &Example{Line: number}
+			use(e, e.parse(line))
+			return nil
+		})
+	}
+	if more := len(faults) - maxReported; more > 0 {
+		faults = append(faults[:maxReported], fmt.Errorf("and %d more bad lines", more))
+	}
+	if err != nil {
+		faults = append(faults, fmt.Errorf("%s: %w", path, err))
+	} else if len(examples) == 0 {
+		faults = append(faults, fmt.Errorf("%s holds no examples", path))
+	}
+	return examples, errors.Join(faults...)
+}
+
+func (e *Example) parse(line []byte) error {
+	switch {
+	case len(line) > maxLineBytes:
+		return fmt.Errorf("the line is over the limit of %d bytes", maxLineBytes)
+	case !utf8.Valid(line):
+		return errors.New("the line is not UTF-8: save the file as UTF-8")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(e); err != nil {
+		return fmt.Errorf("not an example (one JSON object a line): %w", err)
+	}
+	if len(bytes.TrimSpace(line[decoder.InputOffset():])) > 0 {
+		return errors.New("there is more on the line after its JSON object")
+	}
+	return nil
+}
+
+func (e *Example) prepare() (err error) {
+	if e.Post, err = task.NewPost(e.Text, e.Clarification); err != nil {
+		return err
+	}
+	if e.Labels == nil && e.Spans != nil {
+		e.Labels = LabelsOf(e.Spans)
+	}
+	return e.validate()
+}
+
+func (e *Example) validate() error {
+	length := utf8.RuneCountInString(e.Text)
+	for _, span := range slices.Concat(e.Spans, e.Discourse) {
+		if span.Start < 0 || span.Start >= span.End || span.End > length {
+			return fmt.Errorf("span %d to %d is empty or lies outside the text's %d code points", span.Start, span.End, length)
+		}
+	}
+	if e.Grades != nil && len(e.Grades) != len(e.Post.Fillings) {
+		return fmt.Errorf("there are %d grades for %d fillers", len(e.Grades), len(e.Post.Fillings))
+	}
+	for _, grade := range e.Grades {
+		if grade.Score < 1 || grade.Score > 5 {
+			return fmt.Errorf("score %g is not from 1 to 5", grade.Score)
+		}
+	}
+	if (e.Labels != nil || e.Discourse != nil) && e.Post.Text.IsBlank() {
+		return errors.New("it is labelled but has no text")
+	}
+	return nil
+}
+
+// LabelsOf lists the spans' labels once each, sorted. It is never nil.
+func LabelsOf(spans []Span) []string {
+	labels := make([]string, len(spans))
+	for i, span := range spans {
+		labels[i] = span.Label
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
+// Write writes examples to a file, one a line.
+func Write(path string, examples []*Example) (err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	buffered := bufio.NewWriter(file)
+	encoder := json.NewEncoder(buffered)
+	encoder.SetEscapeHTML(false)
+	for _, e := range examples {
+		if err := encoder.Encode(e); err != nil {
+			return err
+		}
+	}
+	return buffered.Flush()
+}

@@ -1,0 +1,143 @@
+// Package extract finds the post in a record. A new preset is an entry in presets.go.
+package extract
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/pipeline/record"
+)
+
+// Options say how records are laid out, and how much input is too much.
+type Options struct {
+	Shape Shape
+	// Schemas is nil without a registry.
+	Schemas        Schemas
+	IDFromKey      bool
+	MaxRecordBytes int
+	MaxTextBytes   int
+	// CopyFields holds the dotted paths of fields to pass on.
+	CopyFields []string
+}
+
+var errOverLimit = errors.New("over the limit")
+
+// CauseOf classes an error of Extract.
+func CauseOf(err error) record.Cause {
+	if errors.Is(err, errOverLimit) {
+		return record.TooLarge
+	}
+	return record.Unreadable
+}
+
+// Kind is what a record does.
+type Kind int
+
+// The kinds. Only New and Edited come with content.
+const (
+	New Kind = iota
+	Edited
+	Deleted
+	NotAPost
+)
+
+// Post is what a record says, not yet normalised.
+type Post struct {
+	ID   string
+	Kind Kind
+	Text string
+	// Rebuilt says that Text may differ from any one field of the record.
+	Rebuilt bool
+	// Previous is the text before an edit, if the record has it.
+	Previous      *string
+	Clarification *task.Clarification
+	// Languages holds the tags that the record claims.
+	Languages []string
+	// Fields holds those of Options.CopyFields that the record has, by path.
+	Fields map[string]json.RawMessage
+}
+
+// Extractor reads records of one shape. It is safe for concurrent use.
+type Extractor struct {
+	options Options
+	layout  *layout
+}
+
+// NewExtractor fails on a shape whose notation is wrong.
+func NewExtractor(options Options) (*Extractor, error) {
+	l, err := options.Shape.parse()
+	return &Extractor{options, l}, err
+}
+
+// Extract reads a record. The post has an ID even with an error, and an error
+// never quotes the text.
+func (e *Extractor) Extract(ctx context.Context, r record.Record) (Post, error) {
+	post := Post{ID: fallbackID(r.Source)}
+	if e.options.IDFromKey || r.Value == nil {
+		id, err := e.keyID(ctx, r)
+		if err != nil {
+			return post, err
+		}
+		post.ID = id
+	}
+
+	var err error
+	switch {
+	case r.Fault != "":
+		err = errors.New(r.Fault)
+	case r.Value == nil:
+		post.Kind = Deleted
+	case len(r.Value) > e.options.MaxRecordBytes:
+		err = fmt.Errorf("the record is %w of %d bytes (max_record_bytes)", errOverLimit, e.options.MaxRecordBytes)
+	case e.options.Shape.Plain:
+		// As encoding/json does it: one replacement character for each bad byte.
+		post.Text, post.Rebuilt = string(bytes.Runes(r.Value)), !utf8.Valid(r.Value)
+	default:
+		err = e.readValue(ctx, r, &post)
+	}
+	size := len(post.Text) + post.Clarification.Bytes()
+	if post.Previous != nil {
+		size = max(size, len(*post.Previous))
+	}
+	if err == nil && size > e.options.MaxTextBytes {
+		err = fmt.Errorf("the text has %d bytes, %w of %d (max_text_bytes)", size, errOverLimit, e.options.MaxTextBytes)
+	}
+	if err != nil {
+		return Post{ID: post.ID}, err
+	}
+	return post, nil
+}
+
+func fallbackID(source record.Source) string {
+	if source.Topic == "" {
+		return strconv.FormatInt(source.Offset, 10)
+	}
+	return source.Place()
+}
+
+func (e *Extractor) keyID(ctx context.Context, r record.Record) (string, error) {
+	if e.options.Shape.KeyID == "" {
+		if len(r.Key) == 0 || len(r.Key) > maxIDBytes || !utf8.Valid(r.Key) {
+			return "", fmt.Errorf("the key must name the post, in 1 to %d bytes of UTF-8", maxIDBytes)
+		}
+		return string(r.Key), nil
+	}
+	root, err := e.decode(ctx, r.Key, r.Headers, keySchemaHeader)
+	if err != nil {
+		return "", fmt.Errorf("in the key: %w", err)
+	}
+	id, absent, err := e.layout.keyID.read(root)
+	if absent != nil {
+		err = absent.missing(root)
+	}
+	if err != nil {
+		return "", fmt.Errorf("in the key: %w", err)
+	}
+	return id, nil
+}

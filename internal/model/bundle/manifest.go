@@ -1,0 +1,176 @@
+// Package bundle reads, checks and writes the folders that models are kept in.
+package bundle
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/suasion/suasion/internal/text"
+)
+
+// Format is the manifest version that this program writes. It also reads the earlier ones.
+const Format = 2
+
+// The tasks that a bundle can serve. Each is also the name of a graph output.
+const (
+	Techniques   = "techniques"
+	Spans        = "spans"
+	Discourse    = "discourse"
+	Plausibility = "plausibility"
+)
+
+// Manifest is the content of manifest.json.
+type Manifest struct {
+	Format     int    `json:"format"`
+	Name       string `json:"name"`
+	Normalizer int    `json:"normalizer"`
+	// GroupWords is the size of the sentence groups that a text is read in; 0 reads it as one.
+	GroupWords int              `json:"group_words"`
+	Tasks      map[string]*Head `json:"tasks"`
+	Members    []Member         `json:"members"`
+	// Files maps each file's path, relative to the bundle, to its SHA-256.
+	Files map[string]string `json:"files"`
+	Terms string            `json:"terms,omitempty"`
+	// ResearchOnly says that some of the training data rules out commercial use.
+	ResearchOnly bool            `json:"research_only,omitempty"`
+	Credits      []string        `json:"credits,omitempty"`
+	Recipe       json.RawMessage `json:"recipe,omitempty"`
+	Quality      *Quality        `json:"quality,omitempty"`
+}
+
+// Member is one model of the ensemble.
+type Member struct {
+	// Encoder names the pretrained model that it was tuned from.
+	Encoder   string  `json:"encoder"`
+	Weight    float64 `json:"weight"`
+	Precision string  `json:"precision"`
+	Graph     string  `json:"graph"`
+	// Embeddings, if set, is the rest of the graph's file, which bundles can share.
+	Embeddings string `json:"embeddings,omitempty"`
+	Tokenizer  string `json:"tokenizer"`
+	// Window is the most tokens in a row, special ones included. Neighbouring
+	// windows share at least Overlap of them.
+	Window  int `json:"window"`
+	Overlap int `json:"overlap"`
+}
+
+// Head says how one task's output becomes an answer.
+type Head struct {
+	Labels []string `json:"labels"`
+	// Threshold is the lowest score at which a label is given, or the lowest
+	// detector score at which a span is.
+	Threshold float64 `json:"threshold,omitempty"`
+	// Thresholds replaces Threshold for the techniques that it names.
+	Thresholds map[string]float64 `json:"thresholds,omitempty"`
+	// Calibration maps each technique's score. One that it does not name keeps the model's.
+	Calibration map[string]Platt `json:"calibration,omitempty"`
+	// SpanCalibration gives technique spans their scores. Nil means DefaultSpanCalibration.
+	SpanCalibration *SpanCalibration `json:"span_calibration,omitempty"`
+	Detector        *Detector        `json:"detector,omitempty"`
+	// ClassWeights move plausibility's probabilities from the class balance of
+	// the training data to that of the calibration data.
+	ClassWeights []float64 `json:"class_weights,omitempty"`
+}
+
+// Detector describes a span head.
+type Detector struct {
+	// PerLabel gives each label its own proposals, so that spans of different
+	// labels can coincide. Otherwise a word proposes one span and picks its label.
+	PerLabel bool `json:"per_label"`
+	// MaxIoU is the overlap above which the weaker of two rival spans is dropped.
+	MaxIoU          float64 `json:"max_iou"`
+	TrimPunctuation bool    `json:"trim_punctuation"`
+	// SnapEnds moves a span's end to a sentence's that is near.
+	SnapEnds bool `json:"snap_ends,omitempty"`
+	// FusionIoU, if set, decodes each member alone and fuses the spans that
+	// overlap by more than this. Otherwise the members' outputs are averaged first.
+	FusionIoU float64 `json:"fusion_iou,omitempty"`
+}
+
+// Quality is what calibration measured.
+type Quality struct {
+	// Examples is the name of the file, and Digest identifies its texts. A migrated bundle has no digest.
+	Examples string `json:"examples"`
+	Digest   string `json:"digest"`
+	Count    int    `json:"count"`
+	// Metrics is by task, then by metric.
+	Metrics map[string]map[string]float64 `json:"metrics"`
+}
+
+// TaskNames lists the bundle's tasks in alphabetical order.
+func (m *Manifest) TaskNames() []string { return slices.Sorted(maps.Keys(m.Tasks)) }
+
+// TermsOfUse gives Terms, led by the restriction to research if they do not state it themselves.
+func (m *Manifest) TermsOfUse() string {
+	if m.ResearchOnly && !restrictsToResearch(m.Terms) {
+		return strings.TrimSpace("For research and evaluation only. " + m.Terms)
+	}
+	return m.Terms
+}
+
+func restrictsToResearch(terms string) bool {
+	return strings.Contains(strings.ToLower(terms), "research and evaluation only")
+}
+
+// Channels is the size of the last axis of the task's graph output.
+func (m *Manifest) Channels(task string) int {
+	head := m.Tasks[task]
+	switch {
+	case task == Plausibility:
+		return len(head.Labels) + 1
+	case head.Detector == nil:
+		return len(head.Labels)
+	case head.Detector.PerLabel:
+		return 3 * len(head.Labels)
+	}
+	return 3 + len(head.Labels)
+}
+
+func (m *Manifest) validate() error {
+	switch {
+	case m.Normalizer < 1 || m.Normalizer > text.Version:
+		return fmt.Errorf("it was trained with normalizer %d, and this program reads 1 to %d", m.Normalizer, text.Version)
+	case m.Name == "" || len(m.Tasks) == 0 || len(m.Members) == 0:
+		return errors.New("it needs a name, a task and a member")
+	case m.GroupWords < 0:
+		return errors.New("group_words is negative")
+	case m.Tasks[Plausibility] != nil && len(m.Tasks) > 1:
+		return errors.New("plausibility reads other input than the other tasks, so it needs a bundle of its own")
+	}
+	for _, task := range m.TaskNames() {
+		if err := m.Tasks[task].validate(task); err != nil {
+			return fmt.Errorf("task %q: %w", task, err)
+		}
+	}
+	for i, member := range m.Members {
+		switch {
+		case member.Weight <= 0:
+			return fmt.Errorf("member %d: weight must be positive", i+1)
+		case member.Window < 16 || member.Overlap < 0 || member.Overlap > member.Window/2:
+			return fmt.Errorf("member %d: window must be at least 16, and overlap from 0 to half of it", i+1)
+		}
+	}
+	return nil
+}
+
+func (h *Head) validate(task string) error {
+	switch {
+	case !slices.Contains([]string{Techniques, Spans, Discourse, Plausibility}, task):
+		return errors.New("no such task")
+	case h == nil || len(h.Labels) == 0:
+		return errors.New("it has no labels")
+	case len(slices.Compact(slices.Sorted(slices.Values(h.Labels)))) != len(h.Labels):
+		return errors.New("a label is listed twice")
+	case (h.Detector != nil) != (task == Spans || task == Discourse):
+		return errors.New("spans and discourse need a detector, and no other task takes one")
+	case task == Plausibility && (len(h.ClassWeights) != len(h.Labels) || slices.Min(h.ClassWeights) <= 0):
+		return errors.New("it needs a positive class weight for each label")
+	case task != Plausibility && (h.Threshold <= 0 || h.Threshold >= 1):
+		return errors.New("threshold must lie between 0 and 1")
+	}
+	return h.validateCalibration(task)
+}

@@ -1,0 +1,113 @@
+package ensemble
+
+import (
+	"slices"
+
+	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/bundle"
+)
+
+// Reading is what an ensemble saw for one task, before any threshold.
+type Reading struct {
+	Bundle *bundle.Bundle
+	// Vectors holds the members' weighted mean for each word (detectors),
+	// sentence group (techniques) or filler. A word for which no member's
+	// tokenizer gave a token has nil.
+	Vectors [][]float32
+	// Members holds each member's own Vectors, but only for a detector that fuses.
+	Members [][][]float32
+}
+
+// Pool takes the output of each piece, in the order of Pieces, and gives the task's reading.
+func (e *Encoding) Pool(task string, outputs []model.Output) Reading {
+	b := e.model.Bundle
+	channels := b.Channels(task)
+	size, pool := e.units, e.poolUnits
+	if b.Tasks[task].Detector != nil {
+		size, pool = e.words, e.poolWords
+	}
+	reading, members := Reading{Bundle: b}, newMean(size, channels)
+	for _, member := range e.model.Members {
+		vectors := pool(member, task, outputs)
+		if detector := b.Tasks[task].Detector; detector != nil && detector.FusionIoU > 0 {
+			reading.Members = append(reading.Members, vectors)
+		}
+		for i, vector := range vectors {
+			if vector != nil {
+				members.add(i, vector, float32(member.Weight))
+			}
+		}
+	}
+	reading.Vectors = members.finish()
+	return reading
+}
+
+// poolWords gives each word the mean of its tokens.
+func (e *Encoding) poolWords(member *model.Member, task string, outputs []model.Output) [][]float32 {
+	channels := e.model.Bundle.Channels(task)
+	words := newMean(e.words, channels)
+	for p, piece := range e.Pieces {
+		if piece.Member != member {
+			continue
+		}
+		values := outputs[p][task]
+		for token := piece.Keep.Start; token < piece.Keep.End; token++ {
+			if word := piece.Words[token]; word != NoWord {
+				words.add(word, values[token*channels:(token+1)*channels], 1)
+			}
+		}
+	}
+	return words.finish()
+}
+
+// poolUnits gives each unit the maximum of its windows: a mean would dilute one loaded phrase.
+func (e *Encoding) poolUnits(member *model.Member, task string, outputs []model.Output) [][]float32 {
+	units := make([][]float32, e.units)
+	for p, piece := range e.Pieces {
+		if piece.Member != member {
+			continue
+		}
+		values := outputs[p][task]
+		if units[piece.Unit] == nil {
+			units[piece.Unit] = append([]float32(nil), values...)
+		}
+		for c, v := range values {
+			units[piece.Unit][c] = max(units[piece.Unit][c], v)
+		}
+	}
+	return units
+}
+
+// mean accumulates a weighted mean of vectors in each of its places.
+type mean struct {
+	channels int
+	sums     []float32
+	weights  []float32
+}
+
+func newMean(places, channels int) mean {
+	return mean{channels, make([]float32, places*channels), make([]float32, places)}
+}
+
+func (m mean) add(place int, vector []float32, weight float32) {
+	sum := m.sums[place*m.channels:]
+	for c, v := range vector {
+		sum[c] += weight * v
+	}
+	m.weights[place] += weight
+}
+
+// finish divides the sums in place. Places that got nothing are nil.
+func (m mean) finish() [][]float32 {
+	vectors := make([][]float32, len(m.weights))
+	for place, weight := range m.weights {
+		if weight == 0 {
+			continue
+		}
+		vectors[place] = slices.Clip(m.sums[place*m.channels : (place+1)*m.channels])
+		for c := range vectors[place] {
+			vectors[place][c] /= weight
+		}
+	}
+	return vectors
+}

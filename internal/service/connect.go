@@ -1,0 +1,98 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/producer"
+)
+
+const connectPause = 500 * time.Millisecond
+
+// OutputTopics lists the topics that running the tasks writes to.
+func OutputTopics(prefix string, tasks []*task.Task) []string {
+	topics := producer.Topics{Prefix: prefix}
+	var names []string
+	for _, t := range tasks {
+		names = append(names, topics.Task(t.Name))
+	}
+	return append(names, topics.Skipped(), topics.Dead())
+}
+
+// NewCluster applies the security settings. It connects to nothing yet.
+func NewCluster(settings config.Settings) (*cluster.Cluster, error) {
+	password, err := config.Secret(settings.SASLPassword, settings.SASLPasswordFile)
+	if err != nil {
+		return nil, fmt.Errorf("sasl_password_file: %w", err)
+	}
+	return cluster.NewSecure(settings.Brokers, cluster.Security{
+		TLS: settings.TLS, CAFile: settings.TLSCAFile, CertFile: settings.TLSCertFile, KeyFile: settings.TLSKeyFile,
+		SASLMechanism: settings.SASLMechanism, Username: settings.SASLUsername, Password: password,
+	})
+}
+
+// Connect returns once Kafka answers and has the input topics and the tasks'
+// output topics. The caller closes the cluster.
+func Connect(ctx context.Context, settings config.Settings, tasks []*task.Task, log *zap.Logger) (*cluster.Cluster, error) {
+	c, err := NewCluster(settings)
+	if err != nil {
+		return nil, err
+	}
+	outputs := OutputTopics(settings.OutputPrefix, tasks)
+	if !settings.CreateTopics {
+		err = awaitTopics(ctx, c, slices.Concat(settings.Topics, outputs), settings.ConnectWait, log)
+		err = HintAtCreating(err, outputs)
+	} else if err = awaitTopics(ctx, c, settings.Topics, settings.ConnectWait, log); err == nil {
+		// Never an input topic: a mistyped one would look like a quiet stream.
+		err = createLike(ctx, c, settings.Topics[0], outputs)
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// HintAtCreating suggests --create-topics in an error about missing output topics.
+func HintAtCreating(err error, outputs []string) error {
+	missing, ok := errors.AsType[*cluster.MissingTopicsError](err)
+	if ok && slices.ContainsFunc(missing.Topics, func(topic string) bool { return slices.Contains(outputs, topic) }) {
+		return fmt.Errorf("%w; --create-topics makes the output topics", err)
+	}
+	return err
+}
+
+func awaitTopics(ctx context.Context, c *cluster.Cluster, topics []string, wait time.Duration, log *zap.Logger) error {
+	deadline := time.Now().Add(wait)
+	for first := true; ; first = false {
+		err := c.RequireTopics(ctx, topics...)
+		if err == nil || !cluster.IsUnreachable(err) || !time.Now().Before(deadline) {
+			return err
+		}
+		if first {
+			log.Warn("waiting for Kafka", zap.Duration("connect_wait", wait), zap.Error(err))
+		}
+		select {
+		case <-time.After(connectPause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// createLike creates topics with as many partitions as template has.
+func createLike(ctx context.Context, c *cluster.Cluster, template string, topics []string) error {
+	partitions, err := c.Partitions(ctx, template)
+	if err != nil {
+		return err
+	}
+	return c.CreateTopics(ctx, partitions, topics...)
+}

@@ -1,0 +1,122 @@
+// Package service joins the consumer, the pipeline and the producer into the main job.
+package service
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/internal/cluster"
+	"github.com/suasion/suasion/internal/service/monitor"
+	"github.com/suasion/suasion/pipeline"
+	"github.com/suasion/suasion/pipeline/record"
+	"github.com/suasion/suasion/producer"
+)
+
+// Run scores the input topics until ctx ends, and then drains and returns nil.
+func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, metrics *monitor.Metrics, log *zap.Logger) error {
+	var status consumer.Status
+	var out atomic.Pointer[producer.Producer] // nil while health checks are answered but Kafka is not yet
+	state := func() monitor.State {
+		s := monitor.State{
+			Joined: status.Joined(), Stopping: ctx.Err() != nil, Partitions: status.Partitions(), LostOffsets: status.LostOffsets(),
+			Models: ModelIDs(p), Stalled: p.Stalled(), StallTimeout: settings.StallTimeout,
+		}
+		if out := out.Load(); out != nil {
+			s.Output = out.Stats()
+		}
+		return s
+	}
+	if settings.Listen != "" {
+		server, err := monitor.Listen(settings.ListenAddress(), metrics, state)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		log.Info("listening", zap.String("address", server.Addr))
+	}
+
+	kafka, err := Connect(ctx, settings, p.Tasks(), log)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	defer kafka.Close()
+	publisher := NewProducer(kafka, settings, log)
+	publisher.OnAck = metrics.Acknowledged
+	out.Store(publisher)
+	log.Info("serving", zap.Any("models", ModelIDs(p)), zap.String("device", settings.Device))
+
+	watching, stopWatching := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() { logStalls(watching, settings.StallTimeout, state, log) })
+	defer watcher.Wait()
+	defer stopWatching()
+
+	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, DrainTimeout: settings.DrainTimeout, Status: &status}
+	return consumer.Run(ctx, kafka, in, log, Handler(p, publisher, warnIfAllSkipped(log)))
+}
+
+// NewProducer returns the producer that the settings describe.
+func NewProducer(c *cluster.Cluster, settings config.Settings, log *zap.Logger) *producer.Producer {
+	out := producer.New(c, producer.Topics{Prefix: settings.OutputPrefix}, log)
+	out.CopyHeaders = settings.CopyHeaders
+	return out
+}
+
+// Handler scores records and publishes the results, and only then acknowledges
+// them. Each of observe sees every result before it is published.
+func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(record.Result)) consumer.Handler {
+	return func(ctx context.Context, records <-chan record.Record) error {
+		scored, results := make(chan record.Result), make(chan record.Result)
+		stages, ctx := errgroup.WithContext(ctx)
+		stages.Go(func() error { return p.Stream(ctx, records, scored) })
+		stages.Go(func() error {
+			defer close(results)
+			for result := range scored {
+				for _, see := range observe {
+					see(result)
+				}
+				select {
+				case results <- result:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+			return nil
+		})
+		stages.Go(func() error { return out.Publish(ctx, results) })
+		return stages.Wait()
+	}
+}
+
+// ModelIDs returns the model of each of the pipeline's tasks.
+func ModelIDs(p *pipeline.Pipeline) map[string]string {
+	ids := map[string]string{}
+	for _, t := range p.Tasks() {
+		ids[t.Name] = p.ModelID(t)
+	}
+	return ids
+}
+
+// logStalls reports a stuck pipeline even where nobody calls the health check.
+func logStalls(ctx context.Context, timeout time.Duration, state func() monitor.State, log *zap.Logger) {
+	for ticks := time.Tick(max(timeout/4, time.Second)); ; {
+		select {
+		case <-ticks:
+			if err := state().Live(); err != nil {
+				log.Error("the service needs a restart", zap.Error(err))
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package task
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/model/ensemble"
+	"github.com/suasion/suasion/internal/task/detect"
+	"github.com/suasion/suasion/internal/task/phrase"
+	"github.com/suasion/suasion/internal/text"
+)
+
+const (
+	// plausibleShare of its threshold is what a technique must score in a sentence group to get spans there.
+	plausibleShare = 0.5
+	// undetectedScore stands for the detector's where it proposed nothing.
+	undetectedScore = 0.01
+)
+
+// Location is a technique's span, with the two scores that its own is estimated from.
+type Location struct {
+	Label string
+	Words text.Range
+	// LabelScore is the technique's calibrated score in the sentence group where the span starts.
+	DetectorScore, LabelScore float64
+}
+
+// Locate gives at least one span for each technique that is given, in the order of the Spans task's answer.
+func Locate(post *Post, readings Readings) (all []Location) {
+	given := techniquesOf(readings).Labels
+	if len(given) == 0 {
+		return nil
+	}
+	l := newLocator(post.Text, readings)
+	for _, label := range given {
+		all = append(all, l.locate(label)...)
+	}
+	slices.SortStableFunc(all, func(a, b Location) int { return cmp.Or(a.Words.Start-b.Words.Start, a.Words.End-b.Words.End) })
+	return all
+}
+
+// locator finds the spans of one text.
+type locator struct {
+	text                     *text.Text
+	groups                   []text.Range
+	phrases                  phrase.Finder
+	techniques, spans        ensemble.Reading
+	techniquesHead, spanHead *bundle.Head
+	// fused has the spans of all labels, for a detector that fuses its members'.
+	fused []detect.Span
+}
+
+func newLocator(t *text.Text, readings Readings) *locator {
+	l := &locator{text: t, phrases: phrase.NewFinder(t), techniques: readings[bundle.Techniques], spans: readings[bundle.Spans]}
+	l.techniquesHead, l.spanHead = l.techniques.Bundle.Tasks[bundle.Techniques], l.spans.Bundle.Tasks[bundle.Spans]
+	l.groups = t.Groups(l.techniques.Bundle.GroupWords)
+	if l.spans.Members != nil {
+		l.fused = detect.Fuse(l.spans.Members, l.spanHead)
+	}
+	return l
+}
+
+func (l *locator) locate(label string) []Location {
+	technique := slices.Index(l.techniquesHead.Labels, label)
+	scoreAt := func(word int) float64 {
+		group := sort.Search(len(l.groups), func(i int) bool { return l.groups[i].End > word })
+		return l.techniquesHead.Calibrated(label, float64(l.techniques.Vectors[group][technique]))
+	}
+	highest, _ := HighestGroup(l.techniques.Vectors, technique)
+	best := l.groups[highest]
+
+	var found []detect.Span
+	if k := slices.Index(l.spanHead.Labels, label); k >= 0 {
+		for _, p := range l.overThreshold(k) {
+			if scoreAt(p.Word) >= plausibleShare*l.techniquesHead.ThresholdOf(label) {
+				found = append(found, l.readable(p)...)
+			}
+		}
+		if !slices.ContainsFunc(found, func(s detect.Span) bool { return s.Words.Overlap(best) > 0 }) {
+			found = append(found, l.strongest(k, best)...)
+		}
+	}
+	if len(found) == 0 {
+		found = []detect.Span{{Words: l.phrases.Longest(best), Score: undetectedScore}}
+	}
+
+	var locations []Location
+	for _, span := range detect.Suppress(found, l.spanHead.Detector) {
+		locations = append(locations, Location{label, span.Words, span.Score, scoreAt(span.Words.Start)})
+	}
+	return locations
+}
+
+func (l *locator) overThreshold(label int) (proposals []detect.Proposal) {
+	if l.spans.Members == nil {
+		return detect.Propose(l.spans.Vectors, l.spanHead, label, text.Range{End: len(l.text.Words)}, l.spanHead.Threshold)
+	}
+	for _, span := range l.fused {
+		if span.Label == label {
+			proposals = append(proposals, detect.Proposal{Span: span, Word: (span.Words.Start + span.Words.End - 1) / 2})
+		}
+	}
+	return proposals
+}
+
+// strongest gives a group's best readable proposal, however weak.
+func (l *locator) strongest(label int, group text.Range) []detect.Span {
+	for _, p := range detect.Propose(l.spans.Vectors, l.spanHead, label, group, 0) {
+		if parts := l.readable(p); len(parts) > 0 {
+			return parts
+		}
+	}
+	return nil
+}
+
+// readable comes before suppression, as two proposals can be trimmed to the same words.
+func (l *locator) readable(p detect.Proposal) (parts []detect.Span) {
+	for _, words := range l.phrases.In(snapEnd(l.text, p.Words, l.spanHead.Detector), p.Word) {
+		parts = append(parts, detect.Span{Label: p.Label, Words: words, Score: p.Score})
+	}
+	return parts
+}

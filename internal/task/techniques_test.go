@@ -1,0 +1,37 @@
+package task_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/task"
+)
+
+func TestTechniques(t *testing.T) {
+	labels := []string{"Doubt", "Smears"}
+	plain := bundle.Head{Labels: labels, Threshold: 0.5}
+	fitted := bundle.Head{
+		Labels: labels, Threshold: 0.5, Thresholds: map[string]float64{"Smears": 0.2},
+		Calibration: map[string]bundle.Platt{"Doubt": {Slope: 0.5, Bias: 20}, "Smears": {Slope: 0.5}},
+	}
+	for name, c := range map[string]struct {
+		head          bundle.Head
+		groups        [][]float32
+		given         []string
+		doubt, smears float64
+	}{
+		"bland groups hide nothing":             {plain, append(slices.Repeat([][]float32{{0.1, 0.2}}, 80), []float32{0.6, 0}), labels[:1], 0.6, 0.2},
+		"a label has its own scale and cut-off": {fitted, [][]float32{{1, 0.1}}, labels, 1, 0.25},
+		"no group gives no score":               {fitted, nil, []string{}, 0, 0},
+	} {
+		b := &bundle.Bundle{Manifest: bundle.Manifest{Tasks: map[string]*bundle.Head{bundle.Techniques: &c.head}}}
+		got := task.Techniques.Answer(&task.Post{}, task.Readings{bundle.Techniques: {Bundle: b, Vectors: c.groups}}, task.Options{})
+		want := task.TechniquesAnswer{Labels: c.given, Scores: map[string]float64{"Doubt": c.doubt, "Smears": c.smears}}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
