@@ -39,7 +39,7 @@ func (s *Settings) WorkersPerDevice() int {
 // Batching is the planner's policy, with the device's defaults.
 func (s *Settings) Batching() batch.Policy {
 	if s.Device == CUDA {
-		return batch.Policy{Tokens: cmp.Or(s.BatchTokens, 16384), MaxWait: s.BatchWait, Buckets: true}
+		return batch.Policy{Tokens: cmp.Or(s.BatchTokens, 16384), MaxWait: s.BatchWait, FixedShapes: true}
 	}
 	policy := batch.Policy{Tokens: cmp.Or(s.BatchTokens, 256), MaxWait: s.BatchWait}
 	// Only these kernels sum a padded row in the same order. With others, a neighbour could change how int8 rounds.

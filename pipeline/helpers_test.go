@@ -97,9 +97,9 @@ func stream(t *testing.T, p *pipeline.Pipeline, values ...[]byte) []record.Resul
 type answers struct {
 	OffsetUnit string `json:"offset_unit"`
 	Text       string
-	task.TechniquesAnswer
+	task.LabelsAnswer
 	task.SpansAnswer
-	task.PlausibilityAnswer
+	task.FillersAnswer
 }
 
 func decode(t *testing.T, result record.Result) (a answers) {

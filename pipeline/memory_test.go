@@ -23,8 +23,8 @@ import (
 
 const toy = "../internal/testdata/toy"
 
-// withRoomForFourRows gives the toy bundle, with an added output that asks for a petabyte in any larger batch.
-func withRoomForFourRows(t *testing.T) string {
+// withRoomForFourSequences gives the toy bundle, with an added output that asks for a petabyte in any larger batch.
+func withRoomForFourSequences(t *testing.T) string {
 	dir := t.TempDir()
 	graph, graphErr := os.ReadFile(toy + "/member-1.onnx")
 	greed, greedErr := os.ReadFile(toy + "/../room-for-four-rows.pb")
@@ -66,24 +66,24 @@ func expectTheToysAnswers(t *testing.T, values [][]byte, results []record.Result
 
 func TestPaddingToAGPUsShapesChangesNoAnswer(t *testing.T) {
 	o, values := options(), append(toyPosts()[:5], post(harmless+harmless+"The vile crook."))
-	o.Models, o.Batch = toy, batch.Policy{Tokens: 4096, MaxWait: 100 * time.Millisecond, Buckets: true}
+	o.Models, o.Batch = toy, batch.Policy{Tokens: 4096, MaxWait: 100 * time.Millisecond, FixedShapes: true}
 	expectTheToysAnswers(t, values, stream(t, open(t, o), values...))
 }
 
 func TestABatchThatDoesNotFitInMemoryIsHalvedAndLaterOnesAreSmaller(t *testing.T) {
 	o, seen := options(), &shortages{}
-	o.Models, o.Observer, o.Workers = withRoomForFourRows(t), seen, 1
+	o.Models, o.Observer, o.Workers = withRoomForFourSequences(t), seen, 1
 	o.Batch = batch.Policy{Tokens: 16 * 5, MaxWait: time.Minute}
 	expectTheToysAnswers(t, toyPosts(), stream(t, open(t, o), toyPosts()...))
-	if seen.Load() != 3 { // sixteen rows and each half of them, and never again
+	if seen.Load() != 3 { // sixteen sequences and each half of them, and never again
 		t.Errorf("%d batches did not fit", seen.Load())
 	}
 }
 
 func TestWarmingUpFindsTheBatchesThatFit(t *testing.T) {
 	o, seen := options(), &shortages{}
-	o.Models, o.Observer = withRoomForFourRows(t), seen
-	o.Batch = batch.Policy{Tokens: 16 * 16, MaxWait: 100 * time.Millisecond, Buckets: true}
+	o.Models, o.Observer = withRoomForFourSequences(t), seen
+	o.Batch = batch.Policy{Tokens: 16 * 16, MaxWait: 100 * time.Millisecond, FixedShapes: true}
 	p := open(t, o)
 	atStart := seen.Load()
 	expectTheToysAnswers(t, toyPosts(), stream(t, p, toyPosts()...))

@@ -55,7 +55,7 @@ type answers []encodedAnswer
 
 func encodeAnswer(answer task.Answer) (encodedAnswer, error) {
 	fields, err := Marshal(answer)
-	return encodedAnswer{fields, answer.Given(), answer.HasOffsets()}, err
+	return encodedAnswer{fields, answer.PredictedLabels(), answer.HasOffsets()}, err
 }
 
 func (p *Pipeline) message(source record.Source, post extract.Post, taskName, modelID string, answer encodedAnswer) ([]byte, error) {

@@ -22,7 +22,7 @@ type modelSet struct {
 	loaded  []*model.Model
 	policy  batch.Policy
 	cache   cache
-	// users counts the records and the queued rows that still need the set.
+	// users counts the records and the queued sequences that still need the set.
 	users sync.WaitGroup
 }
 

@@ -10,7 +10,7 @@ import (
 type Stage string
 
 // The stages, in the order in which a record meets them. Queue is timed for
-// each row, Infer for each batch, and the others for each record.
+// each sequence, Infer for each batch, and the others for each record.
 const (
 	Extract   Stage = "extract"
 	Normalise Stage = "normalise"
@@ -24,8 +24,8 @@ const (
 // Observer is told what the pipeline does, from many goroutines. It must not block.
 type Observer interface {
 	Spent(stage Stage, since time.Time)
-	// Batch gives the rows of a batch, their own tokens, and the tokens computed with padding.
-	Batch(rows, tokens, computed int)
+	// Batch gives the sequences of a batch, their own tokens, and the tokens computed with padding.
+	Batch(sequences, tokens, computed int)
 	// OutOfMemory says that a batch did not fit, and that later ones will be smaller.
 	OutOfMemory()
 	// Cached says that a post got the answers of an earlier one with the same text.

@@ -50,7 +50,7 @@ type Pipeline struct {
 	models   *modelSet
 
 	queue *batch.Queue[*model.Member, *job]
-	// devices has a lock for each, which batches share, and which a row that has failed takes alone.
+	// devices has a lock for each, which batches share, and which a sequence that has failed takes alone.
 	devices []sync.RWMutex
 	// encoders bounds the threads that sit in the native tokenizer.
 	encoders    *semaphore.Weighted

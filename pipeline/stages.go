@@ -59,14 +59,14 @@ func (p *Pipeline) answer(ctx context.Context, models *modelSet, post *task.Post
 		p.observer.Cached()
 		return found, nil
 	}
-	readings, err := p.read(ctx, models, post, applying)
+	predictions, err := p.read(ctx, models, post, applying)
 	if err != nil {
 		return nil, err
 	}
 	defer p.observer.Spent(Decode, time.Now())
 	found = make(answers, len(applying))
 	for i, t := range applying {
-		if found[i], err = encodeAnswer(t.Answer(post, readings, p.options.Task)); err != nil {
+		if found[i], err = encodeAnswer(t.Answer(post, predictions, p.options.Task)); err != nil {
 			return nil, badPost{err, record.Inference}
 		}
 	}
@@ -81,17 +81,17 @@ func failed(r record.Record, id string, bad badPost) record.Result {
 // Read runs a post through the models of some of the pipeline's tasks, each
 // model once, in batches shared with all other calls. The tasks must apply to
 // the post.
-func (p *Pipeline) Read(ctx context.Context, post *task.Post, tasks []*task.Task) (task.Readings, error) {
+func (p *Pipeline) Read(ctx context.Context, post *task.Post, tasks []*task.Task) (task.Predictions, error) {
 	models := p.borrow()
 	defer models.users.Done()
 	return p.read(ctx, models, post, tasks)
 }
 
-func (p *Pipeline) read(ctx context.Context, models *modelSet, post *task.Post, tasks []*task.Task) (task.Readings, error) {
-	readings := task.Readings{}
+func (p *Pipeline) read(ctx context.Context, models *modelSet, post *task.Post, tasks []*task.Task) (task.Predictions, error) {
+	predictions := task.Predictions{}
 	for _, t := range tasks {
 		for _, needed := range t.WithNeeds() {
-			if _, done := readings[needed.Name]; done {
+			if _, done := predictions[needed.Name]; done {
 				continue
 			}
 			m := models.byTask[needed]
@@ -104,11 +104,11 @@ func (p *Pipeline) read(ctx context.Context, models *modelSet, post *task.Post, 
 				return nil, err
 			}
 			for name := range m.Bundle.Tasks { // one pass serves them all
-				readings[name] = encoding.Pool(name, outputs)
+				predictions[name] = encoding.Pool(name, outputs)
 			}
 		}
 	}
-	return readings, nil
+	return predictions, nil
 }
 
 func (p *Pipeline) encode(ctx context.Context, t *task.Task, m *model.Model, post *task.Post) (*ensemble.Encoding, error) {

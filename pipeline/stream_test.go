@@ -58,7 +58,7 @@ func TestEmojiNeitherHideAWordNorMoveAScore(t *testing.T) {
 func TestPaddingMovesTheStartersScoresOnlyByRounding(t *testing.T) {
 	values, o := mixedRecords(16), options("techniques", "plausibility")
 	exact := stream(t, open(t, o), values...)
-	o.Batch = batch.Policy{Tokens: 128, MaxWait: 100 * time.Millisecond, Buckets: true}
+	o.Batch = batch.Policy{Tokens: 128, MaxWait: 100 * time.Millisecond, FixedShapes: true}
 	for i, result := range stream(t, open(t, o), values...) {
 		want, got := decode(t, exact[i]), decode(t, result)
 		want.Labels, got.Labels = nil, nil

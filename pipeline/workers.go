@@ -13,9 +13,9 @@ import (
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-// job is one row on its way through a worker.
+// job is one sequence on its way through a worker.
 type job struct {
-	row       model.Row
+	sequence  model.Sequence
 	queued    time.Time
 	abandoned func() error
 	// finish must be called once. It never blocks.
@@ -24,13 +24,13 @@ type job struct {
 
 // infer queues the pieces and waits for the output of each.
 func (p *Pipeline) infer(ctx context.Context, models *modelSet, pieces []ensemble.Piece) ([]model.Output, error) {
-	// Cancelling on return spares the workers the other rows of a post that has failed.
+	// Cancelling on return spares the workers the other sequences of a post that has failed.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	outputs, finished := make([]model.Output, len(pieces)), make(chan error, len(pieces))
 	models.users.Add(len(pieces))
 	for i, piece := range pieces {
-		p.queue.Put(piece.Member, len(piece.Row.IDs), &job{piece.Row, time.Now(), ctx.Err, func(output model.Output, err error) {
+		p.queue.Put(piece.Member, len(piece.Sequence.IDs), &job{piece.Sequence, time.Now(), ctx.Err, func(output model.Output, err error) {
 			outputs[i] = output
 			finished <- err
 			models.users.Done()
@@ -57,7 +57,7 @@ func (p *Pipeline) work(ctx context.Context, worker int) {
 			return
 		}
 		var jobs []*job
-		for _, j := range cut.Rows {
+		for _, j := range cut.Sequences {
 			if err := j.abandoned(); err != nil {
 				j.finish(nil, err)
 				continue
@@ -74,20 +74,20 @@ func (p *Pipeline) work(ctx context.Context, worker int) {
 }
 
 // run finishes every job. A batch that fails is halved, until it fits in memory
-// or the row at fault stands alone.
+// or the sequence at fault stands alone.
 func (p *Pipeline) run(member *model.Member, device, width int, jobs []*job) {
-	rows, tokens := make([]model.Row, len(jobs)), 0
+	sequences, tokens := make([]model.Sequence, len(jobs)), 0
 	for i, j := range jobs {
-		rows[i], tokens = j.row, tokens+len(j.row.IDs)
+		sequences[i], tokens = j.sequence, tokens+len(j.sequence.IDs)
 	}
-	shape, started := p.queue.Policy().Shape(len(rows), width), time.Now()
+	shape, started := p.queue.Policy().Shape(len(sequences), width), time.Now()
 	p.devices[device].RLock()
-	outputs, err := member.Run(device, rows, shape)
+	outputs, err := member.Run(device, sequences, shape)
 	p.devices[device].RUnlock()
 	p.observer.Spent(Infer, started)
-	p.observer.Batch(len(rows), tokens, shape.Rows*min(width, member.Window))
+	p.observer.Batch(len(sequences), tokens, shape.Sequences*min(width, member.Window))
 
-	if errors.Is(err, onnx.ErrOutOfMemory) && shape.Rows > 1 {
+	if errors.Is(err, onnx.ErrOutOfMemory) && shape.Sequences > 1 {
 		p.queue.Shrink(shape)
 		p.observer.OutOfMemory()
 	}
@@ -103,18 +103,18 @@ func (p *Pipeline) run(member *model.Member, device, width int, jobs []*job) {
 		// Another worker's batch may be what holds the memory.
 		p.devices[device].Lock()
 		defer p.devices[device].Unlock()
-		jobs[0].finish(blame(member, device, rows, batch.Shape{Rows: 1, Width: width}))
+		jobs[0].finish(blame(member, device, sequences, batch.Shape{Sequences: 1, Width: width}))
 	}
 }
 
-// blame decides between a row and its model, after the row failed alone. Only
-// a row that fails again while a known good one passes is the post's fault;
+// blame decides between a sequence and its model, after the sequence failed alone. Only
+// a sequence that fails again while a known good one passes is the post's fault;
 // otherwise a broken device would send the whole stream to the dead letters.
-func blame(member *model.Member, device int, row []model.Row, shape batch.Shape) (model.Output, error) {
+func blame(member *model.Member, device int, sequence []model.Sequence, shape batch.Shape) (model.Output, error) {
 	err := member.Probe(device)
 	if err == nil {
 		var outputs []model.Output
-		if outputs, err = member.Run(device, row, shape); err == nil {
+		if outputs, err = member.Run(device, sequence, shape); err == nil {
 			return outputs[0], nil
 		} else if !errors.Is(err, onnx.ErrOutOfMemory) {
 			return nil, badPost{fmt.Errorf("inference failed: %w", err), record.Inference}

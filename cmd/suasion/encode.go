@@ -66,7 +66,7 @@ func encode(cmd *cobra.Command, args []string) (err error) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			return printRows(&encoded[i], m, tasks, chunk)
+			return printSequences(&encoded[i], m, tasks, chunk)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -80,14 +80,14 @@ func encode(cmd *cobra.Command, args []string) (err error) {
 	return nil
 }
 
-func printRows(out io.Writer, m *model.Model, tasks []*task.Task, examples []*example.Example) error {
+func printSequences(out io.Writer, m *model.Model, tasks []*task.Task, examples []*example.Example) error {
 	for _, e := range examples {
-		rows, err := eval.Encode(m, tasks, e)
+		sequences, err := eval.Encode(m, tasks, e)
 		if err != nil {
 			return err
 		}
-		for _, row := range rows {
-			if err := printJSON(out, row); err != nil {
+		for _, sequence := range sequences {
+			if err := printJSON(out, sequence); err != nil {
 				return err
 			}
 		}

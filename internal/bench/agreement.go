@@ -19,7 +19,7 @@ type bounds struct{ scoreDifference, sameLabels, sameSpans float64 }
 var boundsOf = map[string]bounds{"usual": {0.1, 0.9, 0.75}, "tuned": {0.15, 0.9, 0.6}}
 
 type answer struct {
-	task.TechniquesAnswer
+	task.LabelsAnswer
 	task.SpansAnswer
 }
 

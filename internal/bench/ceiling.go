@@ -46,9 +46,9 @@ func ceilingOf(models string, w workload, stride int) measure {
 }
 
 func timeMembers(m *model.Model, w workload, stride int) (spent time.Duration, _ error) {
-	rows := map[*model.Member]map[int][]model.Row{}
+	sequences := map[*model.Member]map[int][]model.Sequence{}
 	for _, member := range m.Members {
-		rows[member] = map[int][]model.Row{}
+		sequences[member] = map[int][]model.Sequence{}
 	}
 	for i := range ceilingPosts {
 		encoding, err := ensemble.EncodeText(m, text.Normalize(w.text(i)))
@@ -56,15 +56,15 @@ func timeMembers(m *model.Model, w workload, stride int) (spent time.Duration, _
 			return 0, err
 		}
 		for _, piece := range encoding.Pieces {
-			width := len(piece.Row.IDs)
-			rows[piece.Member][width] = append(rows[piece.Member][width], piece.Row)
+			width := len(piece.Sequence.IDs)
+			sequences[piece.Member][width] = append(sequences[piece.Member][width], piece.Sequence)
 		}
 	}
 
 	settings := config.Defaults()
 	policy := settings.Batching()
-	for member, byWidth := range rows {
-		var batches [][]model.Row
+	for member, byWidth := range sequences {
+		var batches [][]model.Sequence
 		for _, width := range slices.Sorted(maps.Keys(byWidth)) {
 			batches = slices.AppendSeq(batches, slices.Chunk(byWidth[width], max(1, policy.Tokens/width)))
 		}
@@ -74,8 +74,8 @@ func timeMembers(m *model.Model, w workload, stride int) (spent time.Duration, _
 		started, allTokens, runTokens := time.Now(), 0, 0
 		for i, batch := range batches {
 			shape := policy.Shape(len(batch), len(batch[0].IDs))
-			if allTokens += shape.Rows * shape.Width; i%stride == stride/2 {
-				runTokens += shape.Rows * shape.Width
+			if allTokens += shape.Sequences * shape.Width; i%stride == stride/2 {
+				runTokens += shape.Sequences * shape.Width
 				workers.Go(func() error {
 					_, err := member.Run(0, batch, shape)
 					return err

@@ -95,7 +95,7 @@ func worst(answers []answered, j judge, labels []string) []Mistake {
 		f := j.findings(a)
 		precision, recall := j.rates([]findings{f}, labels)
 		cost := float64(len(f.Predicted))*(1-precision) + float64(len(f.Gold))*(1-recall)
-		if graded, ok := a.answer.(task.PlausibilityAnswer); ok && cost > 0 {
+		if graded, ok := a.answer.(task.FillersAnswer); ok && cost > 0 {
 			cost = 0
 			for i, grade := range graded.Fillers {
 				cost += math.Abs(grade.Score - a.Grades[i].Score)

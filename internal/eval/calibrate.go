@@ -84,7 +84,7 @@ func fitClassWeights(head *bundle.Head, cases []trialCase) {
 		// Starting from 1 keeps a class that the examples lack above zero.
 		observed, expected := slices.Repeat([]float64{1}, len(head.Labels)), slices.Repeat([]float64{1}, len(head.Labels))
 		for _, a := range answer(task.Plausibility, cases) {
-			for i, grade := range a.answer.(task.PlausibilityAnswer).Fillers {
+			for i, grade := range a.answer.(task.FillersAnswer).Fillers {
 				observed[slices.Index(head.Labels, a.Grades[i].Label)]++
 				for k, label := range head.Labels {
 					expected[k] += grade.Probabilities[label]

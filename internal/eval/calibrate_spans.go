@@ -21,7 +21,7 @@ func fitSpanCalibration(head *bundle.Head, cases []trialCase) {
 	var samples []fit.Sample
 	for i, a := range answer(task.Spans, cases) {
 		spans := a.answer.(task.SpansAnswer).Spans
-		for j, l := range task.Locate(a.Post, cases[i].readings) {
+		for j, l := range task.Locate(a.Post, cases[i].predictions) {
 			if isJudged(a.Example, l.Label) {
 				features := []float64{bundle.Logit(l.DetectorScore), bundle.Logit(l.LabelScore), 1}
 				samples = append(samples, fit.Sample{Features: features, Positive: isRight(spans[j], a.Spans)})

@@ -13,7 +13,7 @@ import (
 func fitTechniques(head *bundle.Head, cases []trialCase) {
 	byLabel := make([][]metric.Forecast, len(head.Labels))
 	for _, c := range cases {
-		groups := c.readings[bundle.Techniques].Vectors
+		groups := c.predictions[bundle.Techniques].Vectors
 		for k, label := range head.Labels {
 			if group, ok := task.HighestGroup(groups, k); ok && isJudged(c.Example, label) {
 				byLabel[k] = append(byLabel[k], metric.Forecast{Score: float64(groups[group][k]), Right: slices.Contains(c.Labels, label)})

@@ -12,16 +12,16 @@ import (
 	"github.com/suasion/suasion/internal/text"
 )
 
-// What a row's targets say about a technique.
+// What a sequence's targets say about a technique.
 const (
 	unknown = -1
 	absent  = 0
 	present = 1
 )
 
-// TrainingRow is a row exactly as serving would build it, with its targets.
-// Labels are indices into the manifest's lists, and words count from the row's first.
-type TrainingRow struct {
+// TrainingSequence is a sequence exactly as serving would build it, with its targets.
+// Labels are indices into the manifest's lists, and words count from the sequence's first.
+type TrainingSequence struct {
 	Line     int     `json:"line"`
 	IDs      []int32 `json:"input_ids"`
 	Segments []int32 `json:"token_type_ids"`
@@ -42,42 +42,42 @@ type gradeTarget struct {
 	Score float64 `json:"score"`
 }
 
-// Encode gives the rows of an example for some of a model's tasks.
-func Encode(m *model.Model, tasks []*task.Task, e *example.Example) ([]TrainingRow, error) {
+// Encode gives the sequences of an example for some of a model's tasks.
+func Encode(m *model.Model, tasks []*task.Task, e *example.Example) ([]TrainingSequence, error) {
 	tasks = labelledFor(e, tasks)
 	encoding, err := tasks[0].Encode(m, e.Post)
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", e.Line, err)
 	}
-	rows := make([]TrainingRow, len(encoding.Pieces))
+	sequences := make([]TrainingSequence, len(encoding.Pieces))
 	for i, piece := range encoding.Pieces {
-		row := TrainingRow{
+		sequence := TrainingSequence{
 			Line: e.Line,
-			IDs:  piece.Row.IDs, Segments: piece.Row.Segments, Targets: map[string]any{},
+			IDs:  piece.Sequence.IDs, Segments: piece.Sequence.Segments, Targets: map[string]any{},
 		}
 		var shown text.Range
-		row.Words, shown = renumber(piece.Words)
+		sequence.Words, shown = renumber(piece.Words)
 		for _, t := range tasks {
 			labels := m.Bundle.Tasks[t.Name].Labels
 			switch t.Name {
 			case bundle.Techniques:
-				row.Targets[t.Name] = techniqueTargets(e, labels, shown)
+				sequence.Targets[t.Name] = techniqueTargets(e, labels, shown)
 			case bundle.Spans:
-				row.Targets[t.Name] = spansShown(e, e.Spans, labels, shown)
+				sequence.Targets[t.Name] = spansShown(e, e.Spans, labels, shown)
 			case bundle.Discourse:
-				row.Targets[t.Name] = spansShown(e, e.Discourse, labels, shown)
+				sequence.Targets[t.Name] = spansShown(e, e.Discourse, labels, shown)
 			case bundle.Plausibility:
 				grade := e.Grades[piece.Unit]
-				row.Focus = []int{piece.Row.Focus.Start, piece.Row.Focus.End}
-				row.Targets[t.Name] = gradeTarget{slices.Index(labels, grade.Label), grade.Score}
+				sequence.Focus = []int{piece.Sequence.Focus.Start, piece.Sequence.Focus.End}
+				sequence.Targets[t.Name] = gradeTarget{slices.Index(labels, grade.Label), grade.Score}
 			}
 		}
-		rows[i] = row
+		sequences[i] = sequence
 	}
-	return rows, nil
+	return sequences, nil
 }
 
-// renumber counts a row's words from 0, and gives the range of the text that they are.
+// renumber counts a sequence's words from 0, and gives the range of the text that they are.
 func renumber(words []int) ([]int, text.Range) {
 	var shown text.Range
 	words = slices.Clone(words)
@@ -93,20 +93,20 @@ func renumber(words []int) ([]int, text.Range) {
 	return words, shown
 }
 
-// techniqueTargets gives a row of a longer text only the labels whose spans it
-// shows. A label with no span could be anywhere, so every row gets it.
+// techniqueTargets gives a sequence of a longer text only the labels whose spans it
+// shows. A label with no span could be anywhere, so every sequence gets it.
 func techniqueTargets(e *example.Example, labels []string, shown text.Range) []int {
 	words := e.Words(e.Spans)
 	targets := make([]int, len(labels))
 	for k, label := range labels {
-		located, inRow := false, false
+		located, inSequence := false, false
 		for i, span := range e.Spans {
 			if span.Label == label {
-				located, inRow = true, inRow || words[i].Overlap(shown) > 0
+				located, inSequence = true, inSequence || words[i].Overlap(shown) > 0
 			}
 		}
 		switch {
-		case slices.Contains(e.Labels, label) && (inRow || !located):
+		case slices.Contains(e.Labels, label) && (inSequence || !located):
 			targets[k] = present
 		case slices.Contains(e.Unknown, label):
 			targets[k] = unknown

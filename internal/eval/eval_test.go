@@ -83,7 +83,7 @@ func TestEveryBadExampleIsReportedByLine(t *testing.T) {
 	}
 }
 
-func TestEachRowOfALongExampleGetsTheTargetsThatItShows(t *testing.T) {
+func TestEachSequenceOfALongExampleGetsTheTargetsThatItShows(t *testing.T) {
 	dir := filepath.Join(modeltest.CopyStarter(t), "techniques")
 	modeltest.EditManifest(t, dir, func(m *bundle.Manifest) {
 		m.GroupWords = 3
@@ -98,8 +98,8 @@ func TestEachRowOfALongExampleGetsTheTargetsThatItShows(t *testing.T) {
 	m := must(model.OpenTokenizers(must(bundle.Open(dir))))
 	defer func() { _ = m.Close() }()
 	got := ""
-	for _, row := range must(eval.Encode(m, tasks, examples[0])) {
-		got += fmt.Sprintf("%v %s\n", row.Words, must(json.Marshal(row.Targets)))
+	for _, sequence := range must(eval.Encode(m, tasks, examples[0])) {
+		got += fmt.Sprintf("%v %s\n", sequence.Words, must(json.Marshal(sequence.Targets)))
 	}
 	want := `[-1 0 1 2 2 -1] {"spans":{"spans":[],"unknown":[2]},"techniques":[0,1,-1,0]}
 [-1 0 -1 1 2 -1] {"spans":{"spans":[[0,1,3]],"unknown":[2]},"techniques":[1,1,-1,0]}

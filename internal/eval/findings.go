@@ -23,7 +23,7 @@ func each[From, To any](from []From, convert func(From) To) []To {
 
 // techniques gives the answer's labels, but for those that the example cannot judge.
 func (a answered) techniques() []string {
-	given := slices.Clone(a.answer.(task.TechniquesAnswer).Labels)
+	given := slices.Clone(a.answer.(task.LabelsAnswer).Labels)
 	return slices.DeleteFunc(given, func(label string) bool { return slices.Contains(a.Unknown, label) })
 }
 
@@ -61,7 +61,7 @@ func discourseFindings(a answered) findings {
 }
 
 func gradeFindings(a answered) (f findings) {
-	for i, grade := range a.answer.(task.PlausibilityAnswer).Fillers {
+	for i, grade := range a.answer.(task.FillersAnswer).Fillers {
 		filler := text.Range{Start: i, End: i + 1}
 		f.Predicted = append(f.Predicted, metric.Span{Label: grade.Label, Range: filler})
 		f.Gold = append(f.Gold, metric.Span{Label: a.Grades[i].Label, Range: filler})

@@ -14,7 +14,7 @@ func forecasts(answers []answered, of func(answered) []metric.Forecast) []metric
 }
 
 func techniqueForecasts(a answered) (all []metric.Forecast) {
-	scores := a.answer.(task.TechniquesAnswer).Scores
+	scores := a.answer.(task.LabelsAnswer).Scores
 	for _, label := range slices.Sorted(maps.Keys(scores)) { // in order, so that sums repeat exactly
 		if isJudged(a.Example, label) {
 			all = append(all, metric.Forecast{Score: scores[label], Right: slices.Contains(a.Labels, label)})
@@ -46,7 +46,7 @@ func discourseForecasts(a answered) (all []metric.Forecast) {
 }
 
 func gradeForecasts(a answered) (all []metric.Forecast) {
-	for i, grade := range a.answer.(task.PlausibilityAnswer).Fillers {
+	for i, grade := range a.answer.(task.FillersAnswer).Fillers {
 		for label, probability := range grade.Probabilities {
 			all = append(all, metric.Forecast{Score: probability, Right: label == a.Grades[i].Label})
 		}

@@ -70,7 +70,7 @@ func measurePlausibility(answers []answered, _ []string) Metrics {
 	var predicted, gold []float64
 	right := 0
 	for _, a := range answers {
-		for i, grade := range a.answer.(task.PlausibilityAnswer).Fillers {
+		for i, grade := range a.answer.(task.FillersAnswer).Fillers {
 			predicted, gold = append(predicted, grade.Score), append(gold, a.Grades[i].Score)
 			if grade.Label == a.Grades[i].Label {
 				right++

@@ -19,7 +19,7 @@ import (
 // examplesInFlight is enough to fill batches.
 const examplesInFlight = 256
 
-// Trial holds the models' readings of some examples. Readings come before any
+// Trial holds the models' predictions of some examples. Predictions come before any
 // threshold, so thresholds can be tried without running the models again.
 type Trial struct {
 	pipeline *pipeline.Pipeline
@@ -29,7 +29,7 @@ type Trial struct {
 
 type trialCase struct {
 	*example.Example
-	readings task.Readings
+	predictions task.Predictions
 }
 
 // Report is one task's figures.
@@ -50,11 +50,11 @@ func NewTrial(ctx context.Context, p *pipeline.Pipeline, examples []*example.Exa
 	group.SetLimit(examplesInFlight)
 	for i, e := range examples {
 		group.Go(func() error {
-			readings, err := p.Read(ctx, e.Post, labelledFor(e, p.Tasks()))
+			predictions, err := p.Read(ctx, e.Post, labelledFor(e, p.Tasks()))
 			if err != nil {
 				return fmt.Errorf("line %d: %w", e.Line, err)
 			}
-			trial.cases[i] = trialCase{e, readings}
+			trial.cases[i] = trialCase{e, predictions}
 			return nil
 		})
 	}
@@ -127,7 +127,7 @@ func labelled(cases []trialCase, tk *task.Task) []trialCase {
 func answer(tk *task.Task, cases []trialCase) []answered {
 	answers := make([]answered, len(cases))
 	for i, c := range cases {
-		answers[i] = answered{c.Example, tk.Answer(c.Post, c.readings, task.Options{OffsetUnit: text.CodePoint})}
+		answers[i] = answered{c.Example, tk.Answer(c.Post, c.predictions, task.Options{OffsetUnit: text.CodePoint})}
 	}
 	return answers
 }

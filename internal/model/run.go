@@ -12,15 +12,15 @@ import (
 	"github.com/suasion/suasion/internal/text"
 )
 
-// Row is one input to a graph, unpadded.
-type Row struct {
+// Sequence is one input to a graph, unpadded.
+type Sequence struct {
 	IDs      []int32
 	Segments []int32
 	// Focus is the filler's tokens, for plausibility.
 	Focus text.Range
 }
 
-// Output is a row's values by task: one vector, or for a detector one for each token.
+// Output is a sequence's values by task: one vector, or for a detector one for each token.
 type Output map[string][]float32
 
 func isNotFinite(v float32) bool { return !(v >= -math.MaxFloat32 && v <= math.MaxFloat32) }
@@ -33,47 +33,47 @@ func (m *Member) inputNames() []string {
 	return names
 }
 
-// Run pads the rows to a shape, no wider than the window, and runs them as one
+// Run pads the sequences to a shape, no wider than the window, and runs them as one
 // batch on the calling thread. device counts from 0 up to Devices.Count.
-func (m *Member) Run(device int, rows []Row, padded batch.Shape) ([]Output, error) {
+func (m *Member) Run(device int, sequences []Sequence, padded batch.Shape) ([]Output, error) {
 	width := min(padded.Width, m.Window)
-	size := padded.Rows * width
+	size := padded.Sequences * width
 	ids, mask, segments, focus := make([]int64, size), make([]int64, size), make([]int64, size), make([]int64, size)
-	for r, row := range rows {
-		for i, id := range row.IDs {
+	for r, sequence := range sequences {
+		for i, id := range sequence.IDs {
 			at := r*width + i
-			ids[at], mask[at], segments[at] = int64(id), 1, int64(row.Segments[i])
-			if i >= row.Focus.Start && i < row.Focus.End {
+			ids[at], mask[at], segments[at] = int64(id), 1, int64(sequence.Segments[i])
+			if i >= sequence.Focus.Start && i < sequence.Focus.End {
 				focus[at] = 1
 			}
 		}
 	}
-	for at := len(rows) * width; at < size; at += width {
-		mask[at], focus[at] = 1, 1 // a row with no token would divide by zero
+	for at := len(sequences) * width; at < size; at += width {
+		mask[at], focus[at] = 1, 1 // a sequence with no token would divide by zero
 	}
 	inputs := [][]int64{ids, mask, segments, focus}[:len(m.inputNames())]
-	tensors, err := m.sessions[device].Run(padded.Rows, width, inputs...)
+	tensors, err := m.sessions[device].Run(padded.Sequences, width, inputs...)
 	if err != nil {
 		return nil, err
 	}
 
-	outputs := make([]Output, len(rows))
+	outputs := make([]Output, len(sequences))
 	for r := range outputs {
 		outputs[r] = Output{}
 	}
 	for t, task := range m.tasks {
-		shape := []int64{int64(padded.Rows), int64(m.manifest.Channels(task))}
+		shape := []int64{int64(padded.Sequences), int64(m.manifest.Channels(task))}
 		if m.manifest.Tasks[task].Detector != nil {
 			shape = slices.Insert(shape, 1, int64(width))
 		}
 		if !slices.Equal(tensors[t].Shape, shape) {
 			return nil, fmt.Errorf("output %q has shape %v, but the manifest implies %v", task, tensors[t].Shape, shape)
 		}
-		stride := len(tensors[t].Values) / padded.Rows
-		if slices.ContainsFunc(tensors[t].Values[:len(rows)*stride], isNotFinite) {
+		stride := len(tensors[t].Values) / padded.Sequences
+		if slices.ContainsFunc(tensors[t].Values[:len(sequences)*stride], isNotFinite) {
 			return nil, errors.New("the model gave NaN or infinity")
 		}
-		for r := range rows {
+		for r := range sequences {
 			outputs[r][task] = tensors[t].Values[r*stride : (r+1)*stride]
 		}
 	}
@@ -86,9 +86,9 @@ func (m *Member) Probe(device int) error {
 	if err != nil {
 		return err
 	}
-	row := Row{Focus: text.Range{Start: 1, End: 2}}
-	row.IDs, row.Segments, _ = m.Tokenizer.Single.Apply(tokens[:min(len(tokens), m.Window-m.Tokenizer.Single.Overhead())])
-	if _, err := m.Run(device, []Row{row}, batch.Shape{Rows: 1, Width: m.Window}); err != nil {
+	sequence := Sequence{Focus: text.Range{Start: 1, End: 2}}
+	sequence.IDs, sequence.Segments, _ = m.Tokenizer.Single.Apply(tokens[:min(len(tokens), m.Window-m.Tokenizer.Single.Overhead())])
+	if _, err := m.Run(device, []Sequence{sequence}, batch.Shape{Sequences: 1, Width: m.Window}); err != nil {
 		return fmt.Errorf("a trial run with the manifest's window failed: %w", err)
 	}
 	return nil

@@ -9,7 +9,7 @@ var Discourse = &Task{
 		return len(post.Text.Words) >= max(1, options.DiscourseMinWords)
 	},
 	Encode: encodeText,
-	Answer: func(post *Post, readings Readings, options Options) Answer {
-		return spansOf(bundle.Discourse, post, readings, options)
+	Answer: func(post *Post, predictions Predictions, options Options) Answer {
+		return spansOf(bundle.Discourse, post, predictions, options)
 	},
 }

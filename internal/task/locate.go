@@ -28,12 +28,12 @@ type Location struct {
 }
 
 // Locate gives at least one span for each technique that is given, in the order of the Spans task's answer.
-func Locate(post *Post, readings Readings) (all []Location) {
-	given := techniquesOf(readings).Labels
+func Locate(post *Post, predictions Predictions) (all []Location) {
+	given := techniquesOf(predictions).Labels
 	if len(given) == 0 {
 		return nil
 	}
-	l := newLocator(post.Text, readings)
+	l := newLocator(post.Text, predictions)
 	for _, label := range given {
 		all = append(all, l.locate(label)...)
 	}
@@ -46,14 +46,14 @@ type locator struct {
 	text                     *text.Text
 	groups                   []text.Range
 	phrases                  phrase.Finder
-	techniques, spans        ensemble.Reading
+	techniques, spans        ensemble.Prediction
 	techniquesHead, spanHead *bundle.Head
 	// fused has the spans of all labels, for a detector that fuses its members'.
 	fused []detect.Span
 }
 
-func newLocator(t *text.Text, readings Readings) *locator {
-	l := &locator{text: t, phrases: phrase.NewFinder(t), techniques: readings[bundle.Techniques], spans: readings[bundle.Spans]}
+func newLocator(t *text.Text, predictions Predictions) *locator {
+	l := &locator{text: t, phrases: phrase.NewFinder(t), techniques: predictions[bundle.Techniques], spans: predictions[bundle.Spans]}
 	l.techniquesHead, l.spanHead = l.techniques.Bundle.Tasks[bundle.Techniques], l.spans.Bundle.Tasks[bundle.Spans]
 	l.groups = t.Groups(l.techniques.Bundle.GroupWords)
 	if l.spans.Members != nil {

@@ -15,11 +15,11 @@ var Plausibility = &Task{
 	Encode: func(m *model.Model, post *Post) (*ensemble.Encoding, error) {
 		return ensemble.EncodeFillings(m, post.Fillings)
 	},
-	Answer: func(post *Post, readings Readings, options Options) Answer {
-		reading := readings[bundle.Plausibility]
-		answer := PlausibilityAnswer{Fillers: make([]Grade, len(post.Fillings)), OfEdit: post.Inserted != nil}
+	Answer: func(post *Post, predictions Predictions, options Options) Answer {
+		prediction := predictions[bundle.Plausibility]
+		answer := FillersAnswer{Fillers: make([]Grade, len(post.Fillings)), OfEdit: post.Inserted != nil}
 		for i, filling := range post.Fillings {
-			answer.Fillers[i] = grade(filling.Text, reading.Vectors[i], reading.Bundle.Tasks[bundle.Plausibility])
+			answer.Fillers[i] = grade(filling.Text, prediction.Vectors[i], prediction.Bundle.Tasks[bundle.Plausibility])
 		}
 		if len(post.Inserted) > 0 {
 			offsets := options.OffsetUnit.Offsets(post.Text.Original)
@@ -32,17 +32,17 @@ var Plausibility = &Task{
 	},
 }
 
-// PlausibilityAnswer holds a grade for each filler, in the input's order.
-type PlausibilityAnswer struct {
+// FillersAnswer holds a grade for each filler, in the input's order.
+type FillersAnswer struct {
 	Fillers []Grade `json:"fillers"`
 	OfEdit  bool    `json:"-"`
 }
 
 // HasOffsets implements Answer.
-func (a PlausibilityAnswer) HasOffsets() bool { return a.OfEdit }
+func (a FillersAnswer) HasOffsets() bool { return a.OfEdit }
 
-// Given implements Answer.
-func (a PlausibilityAnswer) Given() (labels []string) {
+// PredictedLabels implements Answer.
+func (a FillersAnswer) PredictedLabels() (labels []string) {
 	for _, g := range a.Fillers {
 		labels = append(labels, g.Label)
 	}

@@ -12,9 +12,9 @@ var Spans = &Task{
 	Needs:   []*Task{Techniques},
 	Applies: hasText,
 	Encode:  encodeText,
-	Answer: func(post *Post, readings Readings, options Options) Answer {
-		head := readings[bundle.Spans].Bundle.Tasks[bundle.Spans]
-		located := Locate(post, readings)
+	Answer: func(post *Post, predictions Predictions, options Options) Answer {
+		head := predictions[bundle.Spans].Bundle.Tasks[bundle.Spans]
+		located := Locate(post, predictions)
 		spans := make([]wordSpan, len(located))
 		for i, l := range located {
 			spans[i] = wordSpan{l.Label, l.Words, head.SpanScore(l.DetectorScore, l.LabelScore)}
@@ -28,8 +28,8 @@ type SpansAnswer struct {
 	Spans []Span `json:"spans"`
 }
 
-// Given implements Answer.
-func (a SpansAnswer) Given() (labels []string) {
+// PredictedLabels implements Answer.
+func (a SpansAnswer) PredictedLabels() (labels []string) {
 	for _, span := range a.Spans {
 		labels = append(labels, span.Label)
 	}
@@ -56,14 +56,14 @@ type wordSpan struct {
 }
 
 // spansOf gives a detector's spans as it found them, with its own scores.
-func spansOf(task string, post *Post, readings Readings, options Options) SpansAnswer {
-	reading := readings[task]
-	head := reading.Bundle.Tasks[task]
+func spansOf(task string, post *Post, predictions Predictions, options Options) SpansAnswer {
+	prediction := predictions[task]
+	head := prediction.Bundle.Tasks[task]
 	var found []detect.Span
-	if reading.Members != nil {
-		found = detect.Fuse(reading.Members, head)
+	if prediction.Members != nil {
+		found = detect.Fuse(prediction.Members, head)
 	} else {
-		found = detect.Decode(reading.Vectors, head)
+		found = detect.Decode(prediction.Vectors, head)
 	}
 	spans := make([]wordSpan, len(found))
 	for i, span := range found {

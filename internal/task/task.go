@@ -1,5 +1,5 @@
 // Package task says, for each task, when it applies, what the model is shown
-// and how a reading becomes an answer. A new task is a file here and a line in All;
+// and how a prediction becomes an answer. A new task is a file here and a line in All;
 // CONTRIBUTING.md lists what training and measuring it need.
 package task
 
@@ -19,17 +19,17 @@ var All = []*Task{Techniques, Spans, Discourse, Plausibility}
 // Task is one kind of answer, with an output topic of its own.
 type Task struct {
 	Name string
-	// Needs lists the other tasks whose readings Answer uses.
+	// Needs lists the other tasks whose predictions Answer uses.
 	Needs   []*Task
 	Applies func(*Post, Options) bool
 	Encode  func(*model.Model, *Post) (*ensemble.Encoding, error)
-	Answer  func(*Post, Readings, Options) Answer
+	Answer  func(*Post, Predictions, Options) Answer
 }
 
 // Answer is a struct whose JSON fields join the message's common ones.
 type Answer interface {
-	// Given lists the answer's labels, once for each time that it gives them.
-	Given() []string
+	// PredictedLabels lists the answer's labels, once for each time that it gives them.
+	PredictedLabels() []string
 	// HasOffsets says whether the message needs to tell what its offsets count and index.
 	HasOffsets() bool
 }
@@ -40,8 +40,8 @@ type Options struct {
 	DiscourseMinWords int
 }
 
-// Readings holds a post's readings by task name.
-type Readings map[string]ensemble.Reading
+// Predictions holds a post's predictions by task name.
+type Predictions map[string]ensemble.Prediction
 
 // Named gives the task of that name, or nil.
 func Named(name string) *Task {

@@ -22,13 +22,13 @@ var testBundle = &bundle.Bundle{Manifest: bundle.Manifest{GroupWords: 4, Tasks: 
 
 func expectAnswer(t *testing.T, tk *task.Task, post *task.Post, unit text.Unit, vectors map[string][][]float32, want any) {
 	t.Helper()
-	readings := task.Readings{}
+	predictions := task.Predictions{}
 	for name, v := range vectors {
-		reading := readings[name]
-		reading.Bundle, reading.Vectors = testBundle, v
-		readings[name] = reading
+		prediction := predictions[name]
+		prediction.Bundle, prediction.Vectors = testBundle, v
+		predictions[name] = prediction
 	}
-	if diff := cmp.Diff(want, tk.Answer(post, readings, task.Options{OffsetUnit: unit})); diff != "" {
+	if diff := cmp.Diff(want, tk.Answer(post, predictions, task.Options{OffsetUnit: unit})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -53,7 +53,7 @@ func TestAFillerGetsItsLikeliestClassAfterWeighting(t *testing.T) {
 	}
 	expectAnswer(t, task.Plausibility, post, text.CodePoint,
 		map[string][][]float32{bundle.Plausibility: {{0.125, 0.5, 0.375, 3.5}}},
-		task.PlausibilityAnswer{Fillers: []task.Grade{
+		task.FillersAnswer{Fillers: []task.Grade{
 			{Text: "it", Label: "YES", Score: 3.5, Probabilities: map[string]float64{"NO": 0.2, "MAYBE": 0.2, "YES": 0.6}},
 		}})
 }

@@ -9,31 +9,31 @@ var Techniques = &Task{
 	Name:    bundle.Techniques,
 	Applies: hasText,
 	Encode:  encodeText,
-	Answer:  func(_ *Post, readings Readings, _ Options) Answer { return techniquesOf(readings) },
+	Answer:  func(_ *Post, predictions Predictions, _ Options) Answer { return techniquesOf(predictions) },
 }
 
-// TechniquesAnswer holds the labels given and the score of every label.
-type TechniquesAnswer struct {
+// LabelsAnswer holds the labels given and the score of every label.
+type LabelsAnswer struct {
 	Labels []string           `json:"labels"`
 	Scores map[string]float64 `json:"scores"`
 }
 
-// Given implements Answer.
-func (a TechniquesAnswer) Given() []string { return a.Labels }
+// PredictedLabels implements Answer.
+func (a LabelsAnswer) PredictedLabels() []string { return a.Labels }
 
 // HasOffsets implements Answer.
-func (TechniquesAnswer) HasOffsets() bool { return false }
+func (LabelsAnswer) HasOffsets() bool { return false }
 
 // techniquesOf takes each label's highest score over the sentence groups, so
 // that no amount of bland text around a loaded sentence hides it.
-func techniquesOf(readings Readings) TechniquesAnswer {
-	reading := readings[bundle.Techniques]
-	head := reading.Bundle.Tasks[bundle.Techniques]
-	answer := TechniquesAnswer{Labels: []string{}, Scores: make(map[string]float64, len(head.Labels))}
+func techniquesOf(predictions Predictions) LabelsAnswer {
+	prediction := predictions[bundle.Techniques]
+	head := prediction.Bundle.Tasks[bundle.Techniques]
+	answer := LabelsAnswer{Labels: []string{}, Scores: make(map[string]float64, len(head.Labels))}
 	for k, label := range head.Labels {
 		score := 0.0
-		if group, ok := HighestGroup(reading.Vectors, k); ok {
-			score = published(head.Calibrated(label, float64(reading.Vectors[group][k])))
+		if group, ok := HighestGroup(prediction.Vectors, k); ok {
+			score = published(head.Calibrated(label, float64(prediction.Vectors[group][k])))
 		}
 		answer.Scores[label] = score
 		if score >= head.ThresholdOf(label) {

@@ -23,9 +23,9 @@ const (
 // message has the fields of every task's answer.
 type message struct {
 	Task, Reason string
-	task.TechniquesAnswer
+	task.LabelsAnswer
 	task.SpansAnswer
-	task.PlausibilityAnswer
+	task.FillersAnswer
 }
 
 // Message gives a line for each finding in a message about text. Its offsets must count code points.

@@ -32,7 +32,7 @@ type note struct {
 func compare(taskName string, m eval.Mistake) (sides [2]side) {
 	right, given := &sides[0], &sides[1]
 	switch answer := m.Answer.(type) {
-	case task.TechniquesAnswer:
+	case task.LabelsAnswer:
 		right.Pieces = highlight(m.Text, m.Spans)
 		for _, label := range m.Labels {
 			right.Notes = append(right.Notes, note{fmt.Sprintf("%s %.2f", label, answer.Scores[label]), !slices.Contains(answer.Labels, label)})
@@ -50,7 +50,7 @@ func compare(taskName string, m eval.Mistake) (sides [2]side) {
 			found = append(found, example.Span{Label: fmt.Sprintf("%s %.2f", s.Label, s.Score), Start: s.Start, End: s.End})
 		}
 		right.Pieces, given.Pieces = highlight(m.Text, gold), highlight(m.Text, found)
-	case task.PlausibilityAnswer:
+	case task.FillersAnswer:
 		c := m.Clarification
 		right.Pieces = []piece{{Text: c.Before + " "}, {Text: c.Sentence, Marked: true}, {Text: " " + c.After}}
 		for i, grade := range answer.Fillers {

@@ -19,88 +19,88 @@ func TestPlan(t *testing.T) {
 	now := time.Unix(100, 0)
 	ago := func(seconds time.Duration) time.Time { return now.Add(-seconds * time.Second) }
 	policy := batch.Policy{Tokens: 100, MaxWait: 10 * time.Second, RunCost: 8}
-	type lanes = []batch.Lane[string]
-	cut := func(width int, shares ...batch.Share) batch.Cut { return batch.Cut{Shares: shares, Width: width} }
-	from := func(lane, rows int) batch.Share { return batch.Share{Lane: lane, Rows: rows} }
+	type buckets = []batch.Bucket[string]
+	cut := func(width int, parts ...batch.Part) batch.Cut { return batch.Cut{Parts: parts, Width: width} }
+	from := func(bucket, sequences int) batch.Part { return batch.Part{Bucket: bucket, Sequences: sequences} }
 	for name, c := range map[string]struct {
-		lanes lanes
-		want  batch.Cut
+		buckets buckets
+		want    batch.Cut
 	}{
-		"nothing waits":          {lanes{{Width: 8}}, batch.Cut{}},
-		"young rows wait":        {lanes{{"a", 20, 4, ago(1)}, {"a", 8, 1, ago(3)}}, batch.Cut{Wake: now.Add(7 * time.Second)}},
-		"a full lane goes":       {lanes{{"a", 8, 1, ago(3)}, {"a", 20, 9, ago(1)}}, cut(20, from(1, 5))},
-		"overdue beats full":     {lanes{{"a", 20, 9, ago(1)}, {"a", 8, 2, ago(10)}}, cut(8, from(1, 2))},
-		"a wide row goes singly": {lanes{{"a", 512, 2, now}}, cut(512, from(0, 1))},
+		"nothing waits":               {buckets{{Width: 8}}, batch.Cut{}},
+		"young sequences wait":        {buckets{{"a", 20, 4, ago(1)}, {"a", 8, 1, ago(3)}}, batch.Cut{Wake: now.Add(7 * time.Second)}},
+		"a full bucket goes":          {buckets{{"a", 8, 1, ago(3)}, {"a", 20, 9, ago(1)}}, cut(20, from(1, 5))},
+		"overdue beats full":          {buckets{{"a", 20, 9, ago(1)}, {"a", 8, 2, ago(10)}}, cut(8, from(1, 2))},
+		"a wide sequence goes singly": {buckets{{"a", 512, 2, now}}, cut(512, from(0, 1))},
 		"near widths join, the nearest first": {
-			lanes{{"a", 20, 1, ago(10)}, {"a", 15, 1, now}, {"a", 21, 2, now}, {"a", 40, 1, now}}, cut(21, from(0, 1), from(2, 2), from(1, 1))},
-		"rows that have company are not padded": {lanes{{"a", 20, 4, ago(10)}, {"a", 18, 5, now}}, cut(20, from(0, 4))},
-		"models do not mix":                     {lanes{{"a", 20, 1, ago(10)}, {"b", 20, 1, now}}, cut(20, from(0, 1))},
+			buckets{{"a", 20, 1, ago(10)}, {"a", 15, 1, now}, {"a", 21, 2, now}, {"a", 40, 1, now}}, cut(21, from(0, 1), from(2, 2), from(1, 1))},
+		"sequences that have company are not padded": {buckets{{"a", 20, 4, ago(10)}, {"a", 18, 5, now}}, cut(20, from(0, 4))},
+		"models do not mix":                          {buckets{{"a", 20, 1, ago(10)}, {"b", 20, 1, now}}, cut(20, from(0, 1))},
 	} {
-		if got := batch.Plan(c.lanes, policy, now); !reflect.DeepEqual(got, c.want) {
+		if got := batch.Plan(c.buckets, policy, now); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}
 	policy.Tokens = 1000
-	if got := batch.Plan(lanes{{"a", 128, 1, ago(10)}, {"a", 129, 1, now}}, policy, now); len(got.Shares) != 1 {
-		t.Errorf("long rows were padded: %+v", got)
+	if got := batch.Plan(buckets{{"a", 128, 1, ago(10)}, {"a", 129, 1, now}}, policy, now); len(got.Parts) != 1 {
+		t.Errorf("long sequences were padded: %+v", got)
 	}
 }
 
-type row struct {
+type sequence struct {
 	index, model, tokens int
 	pause                time.Duration
 	arrived              time.Time
 }
 
 // The queue runs on a simulated clock, with workers that take a fixed time for each batch.
-func TestEveryRowRunsOnceWithinBudgetAndNoneStarves(t *testing.T) {
+func TestEverySequenceRunsOnceWithinBudgetAndNoneStarves(t *testing.T) {
 	proptest.Check(t, func(rt *rapid.T) {
 		milliseconds := func(most int, label string) time.Duration {
 			return time.Duration(rapid.IntRange(0, most).Draw(rt, label)) * time.Millisecond
 		}
-		policy := batch.Policy{Tokens: rapid.IntRange(1, 200).Draw(rt, "budget"), MaxWait: milliseconds(20, "wait"), Buckets: rapid.Bool().Draw(rt, "buckets")}
+		policy := batch.Policy{Tokens: rapid.IntRange(1, 200).Draw(rt, "budget"), MaxWait: milliseconds(20, "wait"), FixedShapes: rapid.Bool().Draw(rt, "buckets")}
 		policy.RunCost = rapid.SampledFrom([]int{0, 5, 50}).Draw(rt, "run cost")
 		workers, runTime := rapid.IntRange(1, 3).Draw(rt, "workers"), milliseconds(5, "run time")
-		rows := make([]*row, rapid.IntRange(1, 80).Draw(rt, "rows"))
-		for i := range rows {
-			rows[i] = &row{index: i, model: rapid.IntRange(0, 1).Draw(rt, "model"), tokens: rapid.IntRange(1, 40).Draw(rt, "tokens"), pause: milliseconds(3, "pause")}
+		sequences := make([]*sequence, rapid.IntRange(1, 80).Draw(rt, "sequences"))
+		for i := range sequences {
+			sequences[i] = &sequence{index: i, model: rapid.IntRange(0, 1).Draw(rt, "model"), tokens: rapid.IntRange(1, 40).Draw(rt, "tokens"), pause: milliseconds(3, "pause")}
 		}
 
-		batches, started := simulate(t, policy, workers, func(batch.Shape) time.Duration { return runTime }, rows)
+		batches, started := simulate(t, policy, workers, func(batch.Shape) time.Duration { return runTime }, sequences)
 
-		runs := make([]int, len(rows))
+		runs := make([]int, len(sequences))
 		for b, cut := range batches {
-			if len(cut.Rows) > 1 && len(cut.Rows)*cut.Width > policy.Tokens {
-				rt.Fatalf("%d rows of width %d are over the budget", len(cut.Rows), cut.Width)
+			if len(cut.Sequences) > 1 && len(cut.Sequences)*cut.Width > policy.Tokens {
+				rt.Fatalf("%d sequences of width %d are over the budget", len(cut.Sequences), cut.Width)
 			}
-			for _, r := range cut.Rows {
+			for _, r := range cut.Sequences {
 				runs[r.index]++
 				if r.model != cut.Model || policy.Width(r.tokens) > cut.Width || policy.RunCost == 0 && policy.Width(r.tokens) != cut.Width {
-					rt.Fatalf("row %+v is in a batch for model %d at width %d", r, cut.Model, cut.Width)
+					rt.Fatalf("sequence %+v is in a batch for model %d at width %d", r, cut.Model, cut.Width)
 				}
-				// Once overdue, a row waits only for running batches and for rows that came no later.
+				// Once overdue, a sequence waits only for running batches and for sequences that came no later.
 				ahead := 0
-				for _, other := range rows {
+				for _, other := range sequences {
 					if !other.arrived.After(r.arrived) {
 						ahead++
 					}
 				}
 				if waited := started[b].Sub(r.arrived); waited > policy.MaxWait+time.Duration(ahead)*runTime {
-					rt.Fatalf("row %d waited %v", r.index, waited)
+					rt.Fatalf("sequence %d waited %v", r.index, waited)
 				}
 			}
 		}
 		for index, n := range runs {
 			if n != 1 {
-				rt.Fatalf("row %d ran %d times", index, n)
+				rt.Fatalf("sequence %d ran %d times", index, n)
 			}
 		}
 	})
 }
 
-func simulate(t *testing.T, policy batch.Policy, workers int, runTime func(batch.Shape) time.Duration, rows []*row) (batches []batch.Batch[int, *row], started []time.Time) {
+func simulate(t *testing.T, policy batch.Policy, workers int, runTime func(batch.Shape) time.Duration, sequences []*sequence) (batches []batch.Batch[int, *sequence], started []time.Time) {
 	synctest.Test(t, func(t *testing.T) {
-		queue := batch.NewQueue[int, *row](policy)
+		queue := batch.NewQueue[int, *sequence](policy)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		var mu sync.Mutex
@@ -115,11 +115,11 @@ func simulate(t *testing.T, policy batch.Policy, workers int, runTime func(batch
 					mu.Lock()
 					batches, started = append(batches, cut), append(started, time.Now())
 					mu.Unlock()
-					time.Sleep(runTime(policy.Shape(len(cut.Rows), cut.Width)))
+					time.Sleep(runTime(policy.Shape(len(cut.Sequences), cut.Width)))
 				}
 			})
 		}
-		for _, r := range rows {
+		for _, r := range sequences {
 			time.Sleep(r.pause)
 			r.arrived = time.Now()
 			queue.Put(r.model, r.tokens, r)
@@ -129,10 +129,10 @@ func simulate(t *testing.T, policy batch.Policy, workers int, runTime func(batch
 	return batches, started
 }
 
-func TestRowsThatArriveTogetherShareABatch(t *testing.T) {
-	rows := []*row{{tokens: 12}, {tokens: 30}, {tokens: 12, pause: time.Millisecond}, {tokens: 12, pause: time.Millisecond}}
-	batches, _ := simulate(t, batch.Policy{Tokens: 64, MaxWait: 5 * time.Millisecond}, 1, onGPU, rows)
-	if len(batches) != 2 || len(batches[0].Rows) != 3 || batches[0].Width != 12 {
-		t.Errorf("got %+v, want three rows at width 12 and then one", batches)
+func TestSequencesThatArriveTogetherShareABatch(t *testing.T) {
+	sequences := []*sequence{{tokens: 12}, {tokens: 30}, {tokens: 12, pause: time.Millisecond}, {tokens: 12, pause: time.Millisecond}}
+	batches, _ := simulate(t, batch.Policy{Tokens: 64, MaxWait: 5 * time.Millisecond}, 1, onGPU, sequences)
+	if len(batches) != 2 || len(batches[0].Sequences) != 3 || batches[0].Width != 12 {
+		t.Errorf("got %+v, want three sequences at width 12 and then one", batches)
 	}
 }

@@ -1,4 +1,4 @@
-// Package batch cuts waiting rows into batches by token budget and length,
+// Package batch cuts waiting sequences into batches by token budget and length,
 // with a bound on waiting.
 package batch
 
@@ -7,88 +7,88 @@ import (
 	"time"
 )
 
-// widestMixed is as far as ONNX Runtime sums a row's attention in one block, so that padding moves no bit.
+// widestMixed is as far as ONNX Runtime sums a sequence's attention in one block, so that padding moves no bit.
 const widestMixed = 128
 
 // Policy is the planner's settings.
 type Policy struct {
-	// Tokens is the most that a batch may hold, padding included. A row that is
+	// Tokens is the most that a batch may hold, padding included. A sequence that is
 	// wider runs alone.
 	Tokens int
-	// MaxWait is how long a row waits for company while a worker is idle.
+	// MaxWait is how long a sequence waits for company while a worker is idle.
 	MaxWait time.Duration
-	// RunCost is the time of a run however small, in tokens. Rows of other widths
+	// RunCost is the time of a run however small, in tokens. Sequences of other widths
 	// join a batch if their padding costs less than their own run would.
 	RunCost int
-	// Buckets pads batches to a few shapes. A GPU needs large batches, and is slow
+	// FixedShapes pads batches to a few shapes. A GPU needs large batches, and is slow
 	// on a shape that it has not met.
-	Buckets bool
+	FixedShapes bool
 }
 
-// Lane describes the waiting rows of one model and one width.
-type Lane[Model comparable] struct {
-	Model  Model
-	Width  int
-	Rows   int
-	Oldest time.Time
+// Bucket describes the waiting sequences of one model and one width.
+type Bucket[Model comparable] struct {
+	Model     Model
+	Width     int
+	Sequences int
+	Oldest    time.Time
 }
 
-// Share is the first Rows rows of a lane.
-type Share struct{ Lane, Rows int }
+// Part is the first Sequences sequences of a bucket.
+type Part struct{ Bucket, Sequences int }
 
-// Cut is the planner's decision: run Shares as one batch of this Width or, when
-// there are none, ask again at Wake. Wake is zero when no row is waiting.
+// Cut is the planner's decision: run Parts as one batch of this Width or, when
+// there are none, ask again at Wake. Wake is zero when no sequence is waiting.
 type Cut struct {
-	Shares []Share
-	Width  int
-	Wake   time.Time
+	Parts []Part
+	Width int
+	Wake  time.Time
 }
 
-// Plan starts a batch with the lane whose first row has waited longest, among
-// those that are full or overdue. Every row becomes overdue, so none starves.
-func Plan[Model comparable](lanes []Lane[Model], policy Policy, now time.Time) Cut {
-	var first Share
+// Plan starts a batch with the bucket whose first sequence has waited longest, among
+// those that are full or overdue. Every sequence becomes overdue, so none starves.
+func Plan[Model comparable](buckets []Bucket[Model], policy Policy, now time.Time) Cut {
+	var first Part
 	var wake time.Time
-	for i, lane := range lanes {
-		if lane.Rows == 0 {
+	for i, bucket := range buckets {
+		if bucket.Sequences == 0 {
 			continue
 		}
-		capacity := policy.capacity(lane.Width)
-		due := lane.Oldest.Add(policy.MaxWait)
+		capacity := policy.capacity(bucket.Width)
+		due := bucket.Oldest.Add(policy.MaxWait)
 		switch {
-		case lane.Rows < capacity && now.Before(due):
+		case bucket.Sequences < capacity && now.Before(due):
 			if wake.IsZero() || due.Before(wake) {
 				wake = due
 			}
-		case first.Rows == 0 || lane.Oldest.Before(lanes[first.Lane].Oldest):
-			first = Share{i, min(lane.Rows, capacity)}
+		case first.Sequences == 0 || bucket.Oldest.Before(buckets[first.Bucket].Oldest):
+			first = Part{i, min(bucket.Sequences, capacity)}
 		}
 	}
-	if first.Rows == 0 {
+	if first.Sequences == 0 {
 		return Cut{Wake: wake}
 	}
 
 	var cut Cut
-	for next, rows := first, 0; next.Rows > 0; next = companions(lanes, policy, cut, rows) {
-		cut.Shares, cut.Width, rows = append(cut.Shares, next), max(cut.Width, lanes[next.Lane].Width), rows+next.Rows
+	for next, sequences := first, 0; next.Sequences > 0; next = nextPart(buckets, policy, cut, sequences) {
+		cut.Parts, cut.Width, sequences = append(cut.Parts, next), max(cut.Width, buckets[next.Bucket].Width), sequences+next.Sequences
 	}
 	return cut
 }
 
-// companions finds the rows that would add the least padding each, among those that are worth theirs.
-func companions[Model comparable](lanes []Lane[Model], policy Policy, cut Cut, rows int) (best Share) {
+// nextPart finds the sequences that would add the least padding each, among those that are worth theirs.
+func nextPart[Model comparable](buckets []Bucket[Model], policy Policy, cut Cut, sequences int) (best Part) {
 	least := 0
-	for i, lane := range lanes {
-		width := max(cut.Width, lane.Width)
-		joining := min(lane.Rows, policy.capacity(width)-rows)
-		if joining <= 0 || width > widestMixed || lane.Model != lanes[cut.Shares[0].Lane].Model ||
-			slices.ContainsFunc(cut.Shares, func(s Share) bool { return s.Lane == i }) {
+	for i, bucket := range buckets {
+		width := max(cut.Width, bucket.Width)
+		joining := min(bucket.Sequences, policy.capacity(width)-sequences)
+		if joining <= 0 || width > widestMixed || bucket.Model != buckets[cut.Parts[0].Bucket].Model ||
+			slices.ContainsFunc(cut.Parts, func(s Part) bool { return s.Bucket == i }) {
 			continue
 		}
-		padding := rows*(width-cut.Width) + joining*(width-lane.Width)
-		saved := policy.RunCost * joining / min(lane.Rows, policy.capacity(lane.Width))
-		if padding < saved && (best.Rows == 0 || padding*best.Rows < least*joining) {
-			best, least = Share{i, joining}, padding
+		padding := sequences*(width-cut.Width) + joining*(width-bucket.Width)
+		saved := policy.RunCost * joining / min(bucket.Sequences, policy.capacity(bucket.Width))
+		if padding < saved && (best.Sequences == 0 || padding*best.Sequences < least*joining) {
+			best, least = Part{i, joining}, padding
 		}
 	}
 	return best

@@ -7,63 +7,63 @@ import (
 	"time"
 )
 
-// Batch is rows for one model, none longer than Width.
-type Batch[Model comparable, Row any] struct {
-	Model Model
-	Width int
-	Rows  []Row
+// Batch is sequences for one model, none longer than Width.
+type Batch[Model comparable, Sequence any] struct {
+	Model     Model
+	Width     int
+	Sequences []Sequence
 }
 
-// Queue holds rows until a worker is free, and cuts a batch only then, when the
+// Queue holds sequences until a worker is free, and cuts a batch only then, when the
 // most is known. It is safe for concurrent use, and leaves it to its callers to
 // bound what they put.
-type Queue[Model comparable, Row any] struct {
+type Queue[Model comparable, Sequence any] struct {
 	changed chan struct{}
 
-	mu     sync.Mutex
-	policy Policy
-	lanes  []Lane[Model]
-	held   []heldRows[Row] // parallel to lanes
+	mu      sync.Mutex
+	policy  Policy
+	buckets []Bucket[Model]
+	held    []heldSequences[Sequence] // parallel to buckets
 }
 
-type heldRows[Row any] struct {
-	rows     []Row
-	arrivals []time.Time
+type heldSequences[Sequence any] struct {
+	sequences []Sequence
+	arrivals  []time.Time
 }
 
 // NewQueue returns an empty queue.
-func NewQueue[Model comparable, Row any](policy Policy) *Queue[Model, Row] {
-	return &Queue[Model, Row]{policy: policy, changed: make(chan struct{}, 1)}
+func NewQueue[Model comparable, Sequence any](policy Policy) *Queue[Model, Sequence] {
+	return &Queue[Model, Sequence]{policy: policy, changed: make(chan struct{}, 1)}
 }
 
-// Put adds a row of the given length. It never blocks.
-func (q *Queue[Model, Row]) Put(model Model, tokens int, row Row) {
+// Put adds a sequence of the given length. It never blocks.
+func (q *Queue[Model, Sequence]) Put(model Model, tokens int, sequence Sequence) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	width := q.policy.Width(tokens)
 	i := 0
-	for i < len(q.lanes) && (q.lanes[i].Width != width || q.lanes[i].Model != model) {
+	for i < len(q.buckets) && (q.buckets[i].Width != width || q.buckets[i].Model != model) {
 		i++
 	}
-	if i == len(q.lanes) {
-		q.lanes = append(q.lanes, Lane[Model]{Model: model, Width: width})
-		q.held = append(q.held, heldRows[Row]{})
+	if i == len(q.buckets) {
+		q.buckets = append(q.buckets, Bucket[Model]{Model: model, Width: width})
+		q.held = append(q.held, heldSequences[Sequence]{})
 	}
 	held := &q.held[i]
-	held.rows, held.arrivals = append(held.rows, row), append(held.arrivals, time.Now())
-	q.lanes[i].Rows, q.lanes[i].Oldest = len(held.rows), held.arrivals[0]
+	held.sequences, held.arrivals = append(held.sequences, sequence), append(held.arrivals, time.Now())
+	q.buckets[i].Sequences, q.buckets[i].Oldest = len(held.sequences), held.arrivals[0]
 	q.signal()
 }
 
 // Policy gives the policy in force.
-func (q *Queue[Model, Row]) Policy() Policy {
+func (q *Queue[Model, Sequence]) Policy() Policy {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.policy
 }
 
 // SetPolicy applies to the batches that are not yet cut.
-func (q *Queue[Model, Row]) SetPolicy(policy Policy) {
+func (q *Queue[Model, Sequence]) SetPolicy(policy Policy) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.policy = policy
@@ -71,20 +71,20 @@ func (q *Queue[Model, Row]) SetPolicy(policy Policy) {
 
 // Shrink keeps later batches to half of one that did not fit in memory. A small
 // one is no guide, since a larger one beside it may have held the memory.
-func (q *Queue[Model, Row]) Shrink(failed Shape) {
+func (q *Queue[Model, Sequence]) Shrink(failed Shape) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if 2*failed.Rows*failed.Width > q.policy.Tokens {
-		q.policy.Tokens = min(q.policy.Tokens, halve(failed.Rows)*failed.Width)
+	if 2*failed.Sequences*failed.Width > q.policy.Tokens {
+		q.policy.Tokens = min(q.policy.Tokens, halve(failed.Sequences)*failed.Width)
 	}
 }
 
 // Take blocks until the planner cuts a batch or ctx ends.
-func (q *Queue[Model, Row]) Take(ctx context.Context) (Batch[Model, Row], error) {
+func (q *Queue[Model, Sequence]) Take(ctx context.Context) (Batch[Model, Sequence], error) {
 	for ctx.Err() == nil {
 		batch, wake := q.cut()
-		if len(batch.Rows) > 0 {
-			q.signal() // another idle worker takes over the rows and the timer
+		if len(batch.Sequences) > 0 {
+			q.signal() // another idle worker takes over the sequences and the timer
 			return batch, nil
 		}
 		var due <-chan time.Time
@@ -97,29 +97,29 @@ func (q *Queue[Model, Row]) Take(ctx context.Context) (Batch[Model, Row], error)
 		case <-ctx.Done():
 		}
 	}
-	return Batch[Model, Row]{}, ctx.Err()
+	return Batch[Model, Sequence]{}, ctx.Err()
 }
 
-func (q *Queue[Model, Row]) cut() (Batch[Model, Row], time.Time) {
+func (q *Queue[Model, Sequence]) cut() (Batch[Model, Sequence], time.Time) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	cut := Plan(q.lanes, q.policy, time.Now())
-	batch := Batch[Model, Row]{Width: cut.Width}
-	for _, share := range cut.Shares {
-		lane, held := &q.lanes[share.Lane], &q.held[share.Lane]
-		batch.Model, batch.Rows = lane.Model, append(batch.Rows, held.rows[:share.Rows]...)
-		clear(held.rows[:share.Rows])
-		held.rows, held.arrivals = held.rows[share.Rows:], held.arrivals[share.Rows:]
-		if lane.Rows = len(held.rows); lane.Rows > 0 {
-			lane.Oldest = held.arrivals[0]
+	cut := Plan(q.buckets, q.policy, time.Now())
+	batch := Batch[Model, Sequence]{Width: cut.Width}
+	for _, part := range cut.Parts {
+		bucket, held := &q.buckets[part.Bucket], &q.held[part.Bucket]
+		batch.Model, batch.Sequences = bucket.Model, append(batch.Sequences, held.sequences[:part.Sequences]...)
+		clear(held.sequences[:part.Sequences])
+		held.sequences, held.arrivals = held.sequences[part.Sequences:], held.arrivals[part.Sequences:]
+		if bucket.Sequences = len(held.sequences); bucket.Sequences > 0 {
+			bucket.Oldest = held.arrivals[0]
 		}
 	}
-	q.lanes = slices.DeleteFunc(q.lanes, func(lane Lane[Model]) bool { return lane.Rows == 0 })
-	q.held = slices.DeleteFunc(q.held, func(held heldRows[Row]) bool { return len(held.rows) == 0 })
+	q.buckets = slices.DeleteFunc(q.buckets, func(bucket Bucket[Model]) bool { return bucket.Sequences == 0 })
+	q.held = slices.DeleteFunc(q.held, func(held heldSequences[Sequence]) bool { return len(held.sequences) == 0 })
 	return batch, cut.Wake
 }
 
-func (q *Queue[Model, Row]) signal() {
+func (q *Queue[Model, Sequence]) signal() {
 	select {
 	case q.changed <- struct{}{}:
 	default:

@@ -52,7 +52,7 @@ type Member struct {
 	// Embeddings, if set, is the rest of the graph's file, which bundles can share.
 	Embeddings string `json:"embeddings,omitempty"`
 	Tokenizer  string `json:"tokenizer"`
-	// Window is the most tokens in a row, special ones included. Neighbouring
+	// Window is the most tokens in a sequence, special ones included. Neighbouring
 	// windows share at least Overlap of them.
 	Window  int `json:"window"`
 	Overlap int `json:"overlap"`

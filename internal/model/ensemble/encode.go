@@ -1,5 +1,5 @@
-// Package ensemble turns a post into rows for each member of a model, and the
-// members' outputs into one reading. Members may use different tokenizers, so
+// Package ensemble turns a post into sequences for each member of a model, and the
+// members' outputs into one prediction. Members may use different tokenizers, so
 // their outputs meet at what they share: words, sentence groups and fillers.
 package ensemble
 
@@ -14,11 +14,11 @@ import (
 // NoWord marks a token that belongs to no word: a special token or a line-break mark.
 const NoWord = -1
 
-// Piece is one row for one member.
+// Piece is one sequence for one member.
 type Piece struct {
-	Member *model.Member
-	Row    model.Row
-	// Unit is the index of the sentence group or the filler that the row shows.
+	Member   *model.Member
+	Sequence model.Sequence
+	// Unit is the index of the sentence group or the filler that the sequence shows.
 	Unit int
 	// Words gives the word of each token. It is nil for a filler.
 	Words []int
@@ -27,7 +27,7 @@ type Piece struct {
 	Keep text.Range
 }
 
-// Encoding is all the rows that one model needs for one post.
+// Encoding is all the sequences that one model needs for one post.
 type Encoding struct {
 	Pieces []Piece
 
@@ -49,8 +49,8 @@ func EncodeText(m *model.Model, t *text.Text) (*Encoding, error) {
 			for _, w := range Windows(len(tokens), member.Window-template.Overhead(), member.Overlap) {
 				piece := Piece{Member: member, Unit: unit}
 				var first int
-				piece.Row.IDs, piece.Row.Segments, first = template.Apply(tokens[w.Tokens.Start:w.Tokens.End])
-				piece.Words = make([]int, len(piece.Row.IDs))
+				piece.Sequence.IDs, piece.Sequence.Segments, first = template.Apply(tokens[w.Tokens.Start:w.Tokens.End])
+				piece.Words = make([]int, len(piece.Sequence.IDs))
 				for i := range piece.Words {
 					piece.Words[i] = NoWord
 				}
@@ -80,29 +80,29 @@ func EncodeFillings(m *model.Model, fillings []Filling) (*Encoding, error) {
 	e := &Encoding{model: m, units: len(fillings)}
 	for _, member := range m.Members {
 		for unit, filling := range fillings {
-			row, err := fillerRow(member, filling)
+			sequence, err := fillerSequence(member, filling)
 			if err != nil {
 				return nil, err
 			}
-			e.Pieces = append(e.Pieces, Piece{Member: member, Row: row, Unit: unit})
+			e.Pieces = append(e.Pieces, Piece{Member: member, Sequence: sequence, Unit: unit})
 		}
 	}
 	return e, nil
 }
 
-func fillerRow(member *model.Member, f Filling) (model.Row, error) {
+func fillerSequence(member *model.Member, f Filling) (model.Sequence, error) {
 	template := member.Tokenizer.Pair
 	room := member.Window - template.Overhead()
 	heading, _, err := tokenize(member.Tokenizer.Encode, f.Heading, text.Range{End: min(len(f.Heading.Words), room)})
 	if err != nil {
-		return model.Row{}, err
+		return model.Sequence{}, err
 	}
 	heading = heading[:min(len(heading), room/4)]
 	room -= len(heading)
 
 	passage, _, err := tokenize(member.Tokenizer.Encode, f.Passage, around(f.Words, f.Words.Len()+2*room, len(f.Passage.Words)))
 	if err != nil {
-		return model.Row{}, err
+		return model.Sequence{}, err
 	}
 	filler := text.TrimPunctuation(f.Passage.Normal, f.Passage.NormalRange(f.Words))
 	var focus text.Range
@@ -116,14 +116,14 @@ func fillerRow(member *model.Member, f Filling) (model.Row, error) {
 	}
 	switch {
 	case focus.Len() == 0:
-		return model.Row{}, errors.New("a filler has no character that the model can read")
+		return model.Sequence{}, errors.New("a filler has no character that the model can read")
 	case focus.Len() > room:
-		return model.Row{}, errors.New("a filler is longer than the model's window")
+		return model.Sequence{}, errors.New("a filler is longer than the model's window")
 	}
 	shown := around(focus, room, len(passage))
 	ids, segments, first := template.Apply(heading, passage[shown.Start:shown.End])
 	shift := first - shown.Start
-	return model.Row{IDs: ids, Segments: segments, Focus: text.Range{Start: focus.Start + shift, End: focus.End + shift}}, nil
+	return model.Sequence{IDs: ids, Segments: segments, Focus: text.Range{Start: focus.Start + shift, End: focus.End + shift}}, nil
 }
 
 // around widens centre to size elements out of total, evenly where the ends allow.

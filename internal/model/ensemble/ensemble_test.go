@@ -65,7 +65,7 @@ func ensembleOf(groupWords int, members ...*model.Member) *model.Model {
 }
 
 // pool reads a text with outputs that can be followed by hand: a token's three
-// channels are its id, and a row's technique score is its highest id.
+// channels are its id, and a sequence's technique score is its highest id.
 func pool(t *testing.T, m *model.Model, s, task string) (firstChannels []float32) {
 	t.Helper()
 	encoding, err := ensemble.EncodeText(m, text.Normalize(s))
@@ -74,8 +74,8 @@ func pool(t *testing.T, m *model.Model, s, task string) (firstChannels []float32
 	}
 	var outputs []model.Output
 	for _, piece := range encoding.Pieces {
-		output := model.Output{bundle.Techniques: {float32(slices.Max(piece.Row.IDs))}}
-		for _, id := range piece.Row.IDs {
+		output := model.Output{bundle.Techniques: {float32(slices.Max(piece.Sequence.IDs))}}
+		for _, id := range piece.Sequence.IDs {
 			output[bundle.Spans] = append(output[bundle.Spans], float32(id), float32(id), float32(id))
 		}
 		outputs = append(outputs, output)
@@ -116,12 +116,12 @@ func TestALongPassageIsCutAroundTheFiller(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := model.Row{
+	want := model.Sequence{
 		IDs:      []int32{1, 3, 3, 2, 4, 4, 5, 5, 7, 6, 2},
 		Segments: []int32{0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1},
 		Focus:    text.Range{Start: 6, End: 8},
 	}
-	if diff := cmp.Diff(want, encoding.Pieces[0].Row); diff != "" {
+	if diff := cmp.Diff(want, encoding.Pieces[0].Sequence); diff != "" {
 		t.Error(diff)
 	}
 

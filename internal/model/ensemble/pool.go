@@ -7,8 +7,8 @@ import (
 	"github.com/suasion/suasion/internal/model/bundle"
 )
 
-// Reading is what an ensemble saw for one task, before any threshold.
-type Reading struct {
+// Prediction is what an ensemble saw for one task, before any threshold.
+type Prediction struct {
 	Bundle *bundle.Bundle
 	// Vectors holds the members' weighted mean for each word (detectors),
 	// sentence group (techniques) or filler. A word for which no member's
@@ -18,19 +18,19 @@ type Reading struct {
 	Members [][][]float32
 }
 
-// Pool takes the output of each piece, in the order of Pieces, and gives the task's reading.
-func (e *Encoding) Pool(task string, outputs []model.Output) Reading {
+// Pool takes the output of each piece, in the order of Pieces, and gives the task's prediction.
+func (e *Encoding) Pool(task string, outputs []model.Output) Prediction {
 	b := e.model.Bundle
 	channels := b.Channels(task)
 	size, pool := e.units, e.poolUnits
 	if b.Tasks[task].Detector != nil {
 		size, pool = e.words, e.poolWords
 	}
-	reading, members := Reading{Bundle: b}, newMean(size, channels)
+	prediction, members := Prediction{Bundle: b}, newMean(size, channels)
 	for _, member := range e.model.Members {
 		vectors := pool(member, task, outputs)
 		if detector := b.Tasks[task].Detector; detector != nil && detector.FusionIoU > 0 {
-			reading.Members = append(reading.Members, vectors)
+			prediction.Members = append(prediction.Members, vectors)
 		}
 		for i, vector := range vectors {
 			if vector != nil {
@@ -38,8 +38,8 @@ func (e *Encoding) Pool(task string, outputs []model.Output) Reading {
 			}
 		}
 	}
-	reading.Vectors = members.finish()
-	return reading
+	prediction.Vectors = members.finish()
+	return prediction
 }
 
 // poolWords gives each word the mean of its tokens.

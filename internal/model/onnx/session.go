@@ -88,9 +88,9 @@ func useCUDA(options *ort.SessionOptions, gpu int) error {
 		options.SetLogSeverityLevel(ort.LoggingLevelWarning))
 }
 
-// Run feeds the graph int64 inputs of rows × width, in the order of
+// Run feeds the graph int64 inputs of sequences × width, in the order of
 // Graph.Inputs, and gives its outputs in the order of Graph.Outputs.
-func (s *Session) Run(rows, width int, inputs ...[]int64) (_ []Tensor, err error) {
+func (s *Session) Run(sequences, width int, inputs ...[]int64) (_ []Tensor, err error) {
 	in, out := make([]ort.Value, len(inputs)), make([]ort.Value, len(s.outputs))
 	defer func() {
 		for _, value := range slices.Concat(in, out) {
@@ -100,7 +100,7 @@ func (s *Session) Run(rows, width int, inputs ...[]int64) (_ []Tensor, err error
 		}
 	}()
 	for i, data := range inputs {
-		tensor, err := ort.NewTensor(ort.NewShape(int64(rows), int64(width)), data)
+		tensor, err := ort.NewTensor(ort.NewShape(int64(sequences), int64(width)), data)
 		if err != nil {
 			return nil, err
 		}

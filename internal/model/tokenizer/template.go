@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Template is the order of special tokens and texts in a row.
+// Template is the order of special tokens and texts in a sequence.
 type Template []slot
 
 // A slot is one special token or, when text is not negative, the text of that index.
@@ -29,7 +29,7 @@ func (t Template) Overhead() int {
 	return n
 }
 
-// Apply gives a row's token ids and segment ids, and the position of the last text in them.
+// Apply gives a sequence's token ids and segment ids, and the position of the last text in them.
 func (t Template) Apply(texts ...[]Token) (ids, segments []int32, last int) {
 	for _, s := range t {
 		if s.text < 0 {
