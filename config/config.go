@@ -1,15 +1,29 @@
-// Package config holds the settings, their defaults and their validation.
+// Package config holds the settings as plain data, with their defaults. It
+// imports neither Kafka nor cgo, so any package may use it.
 package config
 
-import (
-	"time"
+import "time"
 
-	"github.com/suasion/suasion/consumer"
-	"github.com/suasion/suasion/internal/text"
+// The values of the device setting.
+const (
+	CPU  = "cpu"
+	CUDA = "cuda"
 )
 
+// The defaults and limits that the pipeline and the consumer share with the settings.
+const (
+	DefaultMaxRecordBytes    = 2 << 20
+	DefaultMaxTextBytes      = 256 << 10
+	DefaultDiscourseMinWords = 100
+	DefaultDrainTimeout      = 20 * time.Second
+	MaxDrainTimeout          = 25 * time.Second
+)
+
+// SASLMechanisms lists the values of the sasl_mechanism setting.
+var SASLMechanisms = []string{"plain", "scram-sha-256", "scram-sha-512"}
+
 // Settings is every setting. A field's key is its name in the YAML file; its
-// variable is SUASION_ and the key in capitals, and its flag is the key with hyphens.
+// environment variable is SUASION_ and the key in capitals, and its flag is the key with hyphens.
 type Settings struct {
 	Brokers      []string      `key:"brokers" scope:"kafka" help:"Kafka brokers, as host:port"`
 	Topics       []string      `key:"topic" scope:"kafka" help:"input topics"`
@@ -53,18 +67,18 @@ type Settings struct {
 	Languages         string   `key:"languages" scope:"posts" help:"en skips posts in other languages; any scores them all"`
 	CopyFields        []string `key:"copy_fields" scope:"posts" help:"input fields to copy to the output, as dotted paths"`
 	OffsetUnit        string   `key:"offset_unit" scope:"posts" help:"what span offsets count: codepoint, utf16 or byte"`
-	DiscourseMinWords int      `key:"discourse_min_words" scope:"posts" help:"fewest words for the discourse task"`
+	DiscourseMinWords int      `key:"discourse_min_words" scope:"posts" help:"fewest words for discourse, and for any other task that applies to long texts"`
 	MaxRecordBytes    int      `key:"max_record_bytes" scope:"posts" help:"larger records fail"`
 	MaxTextBytes      int      `key:"max_text_bytes" scope:"posts" help:"longer texts fail"`
 
-	Tasks       []string      `key:"tasks" scope:"models" help:"any of techniques, spans, discourse and plausibility (default: all that the models serve)"`
-	Models      string        `key:"models" scope:"models" help:"a bundle, or a folder of them (default: the starter models)"`
+	Tasks       []string      `key:"tasks" scope:"models" help:"tasks to run, such as techniques, spans, discourse and plausibility (default: all that the models serve)"`
+	Models      []string      `key:"models" scope:"models" help:"bundles, or folders of them, to run side by side; starter names the starter models (default: the starter models)"`
 	Device      string        `key:"device" scope:"models" help:"cpu, or cuda, which needs a build with DEVICE=cuda and never falls back to the CPU"`
 	GPUs        []string      `key:"gpus" scope:"models" help:"numbers of the GPUs to use with cuda; each holds all the models"`
 	Workers     int           `key:"workers" scope:"models" help:"batches run at once, on the CPU or on each GPU (default: one for each core of the machine or of the container's quota, or two for each GPU)"`
-	BatchTokens int           `key:"batch_tokens" scope:"models" help:"most tokens in a batch; a longer row runs alone (default: 256, or 16384 on a GPU)"`
+	BatchTokens int           `key:"batch_tokens" scope:"models" help:"most tokens in a batch; a longer sequence runs alone (default: 256, or 16384 on a GPU)"`
 	CachePosts  int           `key:"cache_posts" scope:"models" help:"recent texts whose answers are kept, at most 2 KiB each; 0 turns it off"`
-	BatchWait   time.Duration `key:"batch_wait" scope:"models" help:"longest that a row waits for a fuller batch while a worker is idle (default: 0s)"`
+	BatchWait   time.Duration `key:"batch_wait" scope:"models" help:"longest that a sequence waits for a fuller batch while a worker is idle (default: 0s)"`
 	ONNXRuntime string        `key:"onnxruntime" scope:"models" help:"ONNX Runtime's shared library (default: the one built with Suasion)"`
 }
 
@@ -78,12 +92,12 @@ func Defaults() Settings {
 		CopyHeaders:       []string{"traceparent", "tracestate"},
 		ConnectWait:       30 * time.Second,
 		StallTimeout:      2 * time.Minute,
-		DrainTimeout:      consumer.DefaultDrainTimeout,
+		DrainTimeout:      DefaultDrainTimeout,
 		Languages:         "en",
-		OffsetUnit:        string(text.CodePoint),
-		DiscourseMinWords: 100,
-		MaxRecordBytes:    2 << 20,
-		MaxTextBytes:      256 << 10,
+		OffsetUnit:        "codepoint",
+		DiscourseMinWords: DefaultDiscourseMinWords,
+		MaxRecordBytes:    DefaultMaxRecordBytes,
+		MaxTextBytes:      DefaultMaxTextBytes,
 		Device:            CPU,
 		GPUs:              []string{"0"},
 		CachePosts:        10_000,

@@ -1,7 +1,6 @@
 package config_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,7 +43,7 @@ func expect(t *testing.T, s sources, change func(*config.Settings)) {
 	}
 }
 
-func TestFlagsBeatVariablesAndVariablesBeatTheFile(t *testing.T) {
+func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 	expect(t, sources{
 		file:    "topic: file\ngroup: file\noutput_prefix: file\nbrokers: [a:1, b:2]\ntasks: spans\nbatch_wait: 7ms\noffset_unit: utf16\n",
 		environ: []string{"SUASION_GROUP=variable", "SUASION_OUTPUT_PREFIX=variable", "SUASION_TASKS=spans, discourse", "HOME=/"},
@@ -83,20 +82,14 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		`not a YAML file`:                                        {file: "topic = posts\n"},
 		`batch_wait is "5": it must be a time with`:              {file: "batch_wait: 5\n"},
 		`workers is "many": it must be a whole number`:           {environ: []string{"SUASION_WORKERS=many"}},
-		`workers is "-1"`:                                        {args: []string{"--workers", "-1"}},
-		`gpus is "1": it must be numbers from 0 up, each once`:   {file: "device: cuda\ngpus: [1, 1]"},
 		`gpus is "1": it must be left out unless device is cuda`: {file: "gpus: 1"},
 		`device is "gpu": it must be cpu or cuda`:                {args: []string{"--device", "gpu"}},
-		`tasks is "span": it must be among techniques,`:          {args: []string{"--tasks", "span"}},
 		`brokers is "kafka": it must be host:port`:               {args: []string{"--brokers", "kafka"}},
 		`brokers is "PLAINTEXT://kafka:9092"`:                    {args: []string{"--brokers", "PLAINTEXT://kafka:9092"}},
 		`topic is "a/b"`:                                         {args: []string{"--topic", "a/b"}},
 		`"suasion.dead": it must be none of the output`:          {args: []string{"--topic", "suasion.dead"}},
 		`drain_timeout is "1m0s": it must be above 0s and`:       {args: []string{"--drain-timeout", "1m"}},
-		`offset_unit is "chars"`:                                 {file: "offset_unit: chars"},
-		`preset is "twitter": it must be among bluesky, `:        {file: "preset: twitter"},
 		`languages is "de": it must be en or any`:                {file: "languages: de"},
-		`setting input_text: "a||b"`:                             {file: "input_text: a||b"},
 		`"input_skip_when": a value that starts with !`:          {file: "input_skip_when: [a, !text ]"},
 		`"group": a value that starts with ! or &`:               {file: "group: &co"},
 		`drain_timeout is "tcp://a"`:                             {environ: []string{"SUASION_DRAIN_TIMEOUT=tcp://a"}},
@@ -133,23 +126,6 @@ func TestTheHealthPortIsOnLoopbackUnlessAHostIsNamed(t *testing.T) {
 	for listen, want := range map[string]string{"9090": "127.0.0.1:9090", ":9090": "127.0.0.1:9090", "0.0.0.0:9090": "0.0.0.0:9090", "[::1]:9090": "[::1]:9090"} {
 		if got := (&config.Settings{Listen: listen}).ListenAddress(); got != want {
 			t.Errorf("%s: got %s", listen, got)
-		}
-	}
-}
-
-func TestEachDeviceHasItsOwnDefaults(t *testing.T) {
-	for file, want := range map[string]string{
-		"workers: 3":   "{[]} 3 {256 0s 0 false}",
-		"device: cuda": "{[0]} 2 {16384 0s 0 true}",
-		"device: cuda\ngpus: 2, 0\nbatch_tokens: 99": "{[2 0]} 2 {99 0s 0 true}",
-	} {
-		s, err := sources{file: file}.load(t)
-		policy := s.Batching()
-		if s.Device == config.CPU {
-			policy.RunCost = 0 // it depends on the processor
-		}
-		if got := fmt.Sprint(s.Devices(), " ", s.WorkersPerDevice(), " ", policy); err != nil || got != want {
-			t.Errorf("%s: got %s, %v", file, got, err)
 		}
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"net"
 	"os"
 	"strings"
-
-	"github.com/suasion/suasion/internal/extract"
 )
 
 // ListenAddress is Listen as host:port.
@@ -14,14 +12,6 @@ func (s *Settings) ListenAddress() string {
 		return net.JoinHostPort("127.0.0.1", port)
 	}
 	return s.Listen
-}
-
-// Shape is the preset, with the input_ settings laid over it.
-func (s *Settings) Shape() extract.Shape {
-	return extract.Presets[s.Preset].With(extract.Shape{
-		Text: s.InputText, ID: s.InputID, KeyID: s.InputKeyID, Language: s.InputLanguage, PreviousText: s.InputPreviousText,
-		SkipWhen: s.InputSkipWhen, DeletedWhen: s.InputDeletedWhen, EditedWhen: s.InputEditedWhen,
-	})
 }
 
 // UsePreset puts a preset in place of whatever shape the settings describe.

@@ -37,7 +37,7 @@ func AddFlags(flags *pflag.FlagSet, defaults Settings, scopes ...Scope) {
 	defaults.bind(flags, func(scope Scope) bool { return slices.Contains(scopes, scope) })
 }
 
-// Load applies the file, then the variables, then the flags that were given.
+// Load applies the file, then the environment variables, then the flags that were given.
 // flags has been through AddFlags and parsed, and environ is as from os.Environ.
 func Load(flags *pflag.FlagSet, defaults Settings, environ []string) (Settings, error) {
 	settings := defaults
@@ -75,7 +75,7 @@ func Load(flags *pflag.FlagSet, defaults Settings, environ []string) (Settings, 
 	return settings, settings.validate()
 }
 
-// fromKubernetes knows the variables that a Service named suasion puts in every pod.
+// fromKubernetes knows the environment variables that a Service named suasion puts in every pod.
 func fromKubernetes(key, value string) bool {
 	return strings.Contains(key, "SERVICE_") || strings.Contains(key, "PORT_") || strings.HasPrefix(value, "tcp://")
 }

@@ -7,14 +7,16 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/suasion/suasion/config"
 )
 
 const (
 	// DefaultDrainTimeout applies when Config gives none.
-	DefaultDrainTimeout = 20 * time.Second
+	DefaultDrainTimeout = config.DefaultDrainTimeout
 	// MaxDrainTimeout leaves time to commit before the group, which gets no
 	// heartbeats during a rebalance, expels this member.
-	MaxDrainTimeout = sessionTimeout - 5*time.Second
+	MaxDrainTimeout = config.MaxDrainTimeout
 
 	// burst is the time's worth of records that a rate limit lets pass at once.
 	// With none, every late timer would lower the rate.

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	sessionTimeout = 30 * time.Second
+	sessionTimeout = MaxDrainTimeout + 5*time.Second
 	// heartbeatInterval is also how long a rebalance can go unnoticed.
 	heartbeatInterval = time.Second
 	leaveTimeout      = 2 * time.Second

@@ -11,29 +11,32 @@ import (
 // mostCachedBytes of answers for one text bound the cache's memory. Most posts need a third of it.
 const mostCachedBytes = 2 << 10
 
-// cacheKey is a hash that no author can forge, to get the answers of another text.
-type cacheKey = [sha256.Size]byte
+type cacheKey struct {
+	// generation keeps the answers of old models from outliving a reload.
+	generation int
+	// text is a hash that no author can forge, to get the answers of another text.
+	text [sha256.Size]byte
+}
 
-// cache keeps the answers to recent texts, which reposts and spam repeat. It
-// belongs to one set of models. The zero value keeps nothing.
+// cache keeps the answers to recent texts, which reposts and spam repeat. The zero value keeps nothing.
 type cache struct {
 	recent *lru.Cache[cacheKey, answers]
 }
 
 func newCache(posts int) cache {
 	recent, err := lru.New[cacheKey, answers](posts)
-	if err != nil { // its only one, for no room
+	if err != nil { // it fails only for a size below 1
 		return cache{}
 	}
 	return cache{recent}
 }
 
 // find gives the post's answers or nil, and its key, which is nil if they depend on more than its text.
-func (c cache) find(post *task.Post) (*cacheKey, answers) {
+func (c cache) find(generation int, post *task.Post) (*cacheKey, answers) {
 	if c.recent == nil || len(post.Fillings) > 0 || post.Inserted != nil {
 		return nil, nil
 	}
-	key := sha256.Sum256([]byte(post.Text.Original))
+	key := cacheKey{generation, sha256.Sum256([]byte(post.Text.Original))}
 	found, _ := c.recent.Get(key)
 	return &key, found
 }

@@ -16,13 +16,12 @@ import (
 	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
-	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/record"
 )
 
 // poisoned gives models that fail on the word "zebra", whose token lies outside the embedding table.
-func poisoned(t *testing.T) pipeline.Options {
+func poisoned(t *testing.T) setup {
 	o := options("techniques")
 	o.Models, o.Batch = filepath.Join(modeltest.CopyStarter(t), "techniques"), batch.Policy{Tokens: 4096, MaxWait: 100 * time.Millisecond}
 	modeltest.EditManifest(t, o.Models, func(m *bundle.Manifest) {
@@ -48,9 +47,9 @@ func TestARecordThatBreaksInferenceFailsAlone(t *testing.T) {
 	}
 }
 
-func TestABrokenModelStopsTheStreamAndBlamesNoRecord(t *testing.T) {
+func TestABrokenModelStopsTheStreamAndFailsNoRecord(t *testing.T) {
 	p := open(t, poisoned(t))
-	p.BreakModel(task.Techniques)
+	p.BreakModel(bundle.Techniques)
 	records, results := make(chan record.Record, 1), make(chan record.Result, 1)
 	records <- numbered(0, post("I saw a zebra."))
 	close(records)

@@ -10,12 +10,11 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/suasion/suasion/internal/extract"
 	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/model/onnx"
 	"github.com/suasion/suasion/internal/modeltest"
 	"github.com/suasion/suasion/internal/task"
-	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/record"
 )
@@ -33,26 +32,28 @@ const (
 	harmless = "The library opens at nine on Saturdays. "
 )
 
-func extractor(preset string, copyFields ...string) *extract.Extractor {
-	e, err := extract.NewExtractor(extract.Options{Shape: extract.Presets[preset], MaxRecordBytes: 1 << 20, MaxTextBytes: 1 << 18, CopyFields: copyFields})
-	if err != nil {
-		panic(err)
-	}
-	return e
+// setup is a pipeline's options, with one folder of models and a batch policy of the test's choice.
+type setup struct {
+	pipeline.Options
+	Models string
+	Batch  batch.Policy
 }
 
-func options(tasks ...string) pipeline.Options {
-	return pipeline.Options{
-		Models: modeltest.Starter(), Tasks: tasks, Workers: 2,
-		Batch:     batch.Policy{Tokens: 256, MaxWait: time.Millisecond},
-		Extractor: extractor(""),
-		Task:      task.Options{OffsetUnit: text.CodePoint, DiscourseMinWords: 100},
+func options(tasks ...string) setup {
+	return setup{
+		pipeline.Options{Tasks: tasks, Runtime: pipeline.Runtime{Library: modeltest.Runtime(), Workers: 2}},
+		modeltest.Starter(), batch.Policy{Tokens: 256, MaxWait: time.Millisecond},
 	}
 }
 
-func open(t *testing.T, o pipeline.Options) *pipeline.Pipeline {
+func (s setup) open() (*pipeline.Pipeline, error) {
+	s.Options.Models = []string{s.Models}
+	return pipeline.OpenWithPolicy(s.Options, s.Batch)
+}
+
+func open(t *testing.T, s setup) *pipeline.Pipeline {
 	t.Helper()
-	p, err := pipeline.Open(o)
+	p, err := s.open()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,12 +101,18 @@ type answers struct {
 	task.LabelsAnswer
 	task.SpansAnswer
 	task.FillersAnswer
+	// Discourse is kept apart, since its message has a field "spans" too.
+	Discourse task.SpansAnswer
 }
 
 func decode(t *testing.T, result record.Result) (a answers) {
 	t.Helper()
 	for _, message := range result.Messages {
-		if err := json.Unmarshal(message.Value, &a); err != nil {
+		var into any = &a
+		if message.Task == bundle.Discourse {
+			into = &a.Discourse
+		}
+		if err := json.Unmarshal(message.Value, into); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-const toy = "../internal/testdata/toy"
+var toy = modeltest.Toy()
 
 // withRoomForFourSequences gives the toy bundle, with an added output that asks for a petabyte in any larger batch.
 func withRoomForFourSequences(t *testing.T) string {
@@ -72,7 +72,7 @@ func TestPaddingToAGPUsShapesChangesNoAnswer(t *testing.T) {
 
 func TestABatchThatDoesNotFitInMemoryIsHalvedAndLaterOnesAreSmaller(t *testing.T) {
 	o, seen := options(), &shortages{}
-	o.Models, o.Observer, o.Workers = withRoomForFourSequences(t), seen, 1
+	o.Models, o.Observer, o.Runtime.Workers = withRoomForFourSequences(t), seen, 1
 	o.Batch = batch.Policy{Tokens: 16 * 5, MaxWait: time.Minute}
 	expectTheToysAnswers(t, toyPosts(), stream(t, open(t, o), toyPosts()...))
 	if seen.Load() != 3 { // sixteen sequences and each half of them, and never again

@@ -3,10 +3,10 @@ package pipeline
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 
-	"github.com/suasion/suasion/internal/extract"
 	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline/record"
@@ -15,8 +15,8 @@ import (
 // Schema is the version of the output messages.
 const Schema = 1
 
-// Envelope is the fields that every message has. Source is nil for a record from a file.
-type Envelope struct {
+// envelope is the fields that every message has. Source is nil for a record from a file.
+type envelope struct {
 	Schema  int                        `json:"schema"`
 	ID      string                     `json:"id"`
 	Outcome record.Outcome             `json:"outcome"`
@@ -30,41 +30,48 @@ type Envelope struct {
 	Text       string    `json:"text,omitempty"`
 }
 
-func newEnvelope(source record.Source, post extract.Post, outcome record.Outcome) Envelope {
-	envelope := Envelope{Schema: Schema, ID: post.ID, Outcome: outcome, Fields: post.Fields}
-	if source.Topic != "" {
-		envelope.Source = &source
+func newEnvelope(in extracted, outcome record.Outcome) envelope {
+	e := envelope{Schema: Schema, ID: in.post.ID, Outcome: outcome, Fields: in.post.Fields}
+	if source := in.record.Source; source.Topic != "" {
+		e.Source = &source
 	}
-	return envelope
+	return e
 }
 
-func foreignMessage(source record.Source, post extract.Post) ([]byte, error) {
-	envelope := newEnvelope(source, post, record.Skipped)
+func foreignMessage(in extracted) ([]byte, error) {
+	envelope := newEnvelope(in, record.Skipped)
 	envelope.Reason = record.Foreign
 	return Marshal(envelope)
 }
 
 // encodedAnswer is the part of a message that depends on the post's content alone.
 type encodedAnswer struct {
+	task       string
 	fields     []byte // a JSON object
-	given      []string
+	labels     []string
 	hasOffsets bool
 }
 
 type answers []encodedAnswer
 
-func encodeAnswer(answer task.Answer) (encodedAnswer, error) {
+// errUnwritable is the fault of an answer that JSON cannot hold, such as a score that is not a number.
+var errUnwritable = errors.New("the answer cannot be written")
+
+func encodeAnswer(taskName string, answer task.Answer) (encodedAnswer, error) {
 	fields, err := Marshal(answer)
-	return encodedAnswer{fields, answer.PredictedLabels(), answer.HasOffsets()}, err
+	if err != nil {
+		return encodedAnswer{}, fmt.Errorf("%w: %w", errUnwritable, err)
+	}
+	return encodedAnswer{taskName, fields, answer.PredictedLabels(), answer.HasOffsets()}, nil
 }
 
-func (p *Pipeline) message(source record.Source, post extract.Post, taskName, modelID string, answer encodedAnswer) ([]byte, error) {
-	envelope := newEnvelope(source, post, record.Scored)
-	envelope.Task, envelope.Model = taskName, modelID
+func (s stages) message(in extracted, t *task.Task, answer encodedAnswer) ([]byte, error) {
+	envelope := newEnvelope(in, record.Scored)
+	envelope.Task, envelope.Model = t.Name, t.ModelID()
 	if answer.hasOffsets {
-		envelope.OffsetUnit = p.options.Task.OffsetUnit
-		if post.Rebuilt {
-			envelope.Text = post.Text
+		envelope.OffsetUnit = s.taskOptions.OffsetUnit
+		if in.post.Rebuilt {
+			envelope.Text = in.post.Text
 		}
 	}
 	common, err := Marshal(envelope)

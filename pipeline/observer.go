@@ -3,6 +3,7 @@ package pipeline
 import (
 	"time"
 
+	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/pipeline/record"
 )
 
@@ -15,9 +16,9 @@ const (
 	Extract   Stage = "extract"
 	Normalise Stage = "normalise"
 	Language  Stage = "language"
-	Tokenise  Stage = "tokenise"
-	Queue     Stage = "queue"
-	Infer     Stage = "infer"
+	Tokenise  Stage = inference.Tokenise
+	Queue     Stage = inference.Queue
+	Infer     Stage = inference.Infer
 	Decode    Stage = "decode"
 )
 
@@ -54,3 +55,7 @@ func (Unobserved) Labelled(string, []string) {}
 
 // Ended implements Observer.
 func (Unobserved) Ended(record.Outcome, record.Cause) {}
+
+type engineObserver struct{ Observer }
+
+func (o engineObserver) Spent(stage string, since time.Time) { o.Observer.Spent(Stage(stage), since) }

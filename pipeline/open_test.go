@@ -8,14 +8,12 @@ import (
 
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
-	"github.com/suasion/suasion/internal/task"
-	"github.com/suasion/suasion/pipeline"
 )
 
 func TestABadModelSetGivesOneClearError(t *testing.T) {
-	type damage func(t *testing.T, set string, o *pipeline.Options)
+	type damage func(t *testing.T, set string, o *setup)
 	onFile := func(pattern string, change func(path string) error) damage {
-		return func(t *testing.T, set string, _ *pipeline.Options) {
+		return func(t *testing.T, set string, _ *setup) {
 			paths, _ := filepath.Glob(filepath.Join(set, pattern))
 			if len(paths) != 1 || change(paths[0]) != nil {
 				t.Fatalf("cannot change %v", paths)
@@ -24,7 +22,7 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 	}
 	cutShort := func(path string) error { return os.Truncate(path, 100) }
 	onManifest := func(edit func(*bundle.Manifest)) damage {
-		return func(t *testing.T, set string, _ *pipeline.Options) {
+		return func(t *testing.T, set string, _ *setup) {
 			modeltest.EditManifest(t, filepath.Join(set, "techniques"), edit)
 		}
 	}
@@ -32,27 +30,31 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 		m.Tasks["techniques"] = &bundle.Head{Labels: m.Tasks["techniques"].Labels[1:], Threshold: 0.5}
 	}
 	for want, apply := range map[string]damage{
-		"cannot read the models folder": func(_ *testing.T, set string, o *pipeline.Options) { o.Models = set + "/typo" },
-		"nor a folder in it has a":      func(t *testing.T, _ string, o *pipeline.Options) { o.Models = t.TempDir() },
-		"serves spans; those there": func(_ *testing.T, set string, o *pipeline.Options) {
+		"cannot read the models folder": func(_ *testing.T, set string, o *setup) { o.Models = set + "/typo" },
+		"nor a folder in it has a":      func(t *testing.T, _ string, o *setup) { o.Models = t.TempDir() },
+		"serves spans; those there": func(_ *testing.T, set string, o *setup) {
 			o.Models, o.Tasks = set+"/discourse", []string{"spans"}
 		},
-		"would run on the CPU":            func(_ *testing.T, _ string, o *pipeline.Options) { o.Devices.GPUs = []int{0} },
-		"manifest.json: damaged":          onFile("techniques/manifest.json", cutShort),
-		"but no manifest.json":            onFile("techniques/manifest.json", os.Remove),
-		"member-1.onnx is damaged":        onFile("techniques/*.onnx", cutShort),
-		"member-1.onnx: no such file":     onFile("techniques/*.onnx", os.Remove),
-		".pb is damaged":                  onFile("shared/embeddings*", cutShort),
-		".json is damaged":                onFile("shared/tokenizer*", cutShort),
-		"both serve":                      onFile("techniques", func(path string) error { return os.CopyFS(path+"-old", os.DirFS(path)) }),
-		"it has format 9":                 onManifest(func(m *bundle.Manifest) { m.Format = 9 }),
-		"trained with normalizer 9":       onManifest(func(m *bundle.Manifest) { m.Normalizer = 9 }),
-		"threshold must lie between":      onManifest(func(m *bundle.Manifest) { m.Tasks["spans"].Threshold = 50 }),
-		"but the manifest implies [1 19]": onManifest(dropFirstTechnique),
-		"with the manifest's window":      onManifest(func(m *bundle.Manifest) { m.Members[0].Window = 600 }),
-		`span label "Sneers"`:             onManifest(func(m *bundle.Manifest) { m.Tasks["spans"].Labels[0] = "Sneers" }),
-		"CUDA cannot be used on GPU 3": func(t *testing.T, set string, o *pipeline.Options) {
-			o.Devices.GPUs = []int{3}
+		"serves span; those there":    func(_ *testing.T, _ string, o *setup) { o.Tasks = []string{"span"} },
+		"would run on the CPU":        func(_ *testing.T, _ string, o *setup) { o.Runtime.GPUs = []int{0} },
+		"manifest.json: damaged":      onFile("techniques/manifest.json", cutShort),
+		"but no manifest.json":        onFile("techniques/manifest.json", os.Remove),
+		"member-1.onnx is damaged":    onFile("techniques/*.onnx", cutShort),
+		"member-1.onnx: no such file": onFile("techniques/*.onnx", os.Remove),
+		".pb is damaged":              onFile("shared/embeddings*", cutShort),
+		".json is damaged":            onFile("shared/tokenizer*", cutShort),
+		"both serve":                  onFile("techniques", func(path string) error { return os.CopyFS(path+"-old", os.DirFS(path)) }),
+		"it has format 9":             onManifest(func(m *bundle.Manifest) { m.Format = 9 }),
+		"trained with normalizer 9":   onManifest(func(m *bundle.Manifest) { m.Normalizer = 9 }),
+		"threshold must lie between":  onManifest(func(m *bundle.Manifest) { m.Tasks["spans"].Threshold = 50 }),
+		"but the manifest implies [1 19]": func(t *testing.T, set string, o *setup) {
+			o.Tasks = []string{"techniques"}
+			onManifest(dropFirstTechnique)(t, set, o)
+		},
+		"with the manifest's window": onManifest(func(m *bundle.Manifest) { m.Members[0].Window = 600 }),
+		`span label "Sneers"`:        onManifest(func(m *bundle.Manifest) { m.Tasks["spans"].Labels[0] = "Sneers" }),
+		"CUDA cannot be used on GPU 3": func(t *testing.T, set string, o *setup) {
+			o.Runtime.GPUs = []int{3}
 			onManifest(func(m *bundle.Manifest) { m.Members[0].Precision = "float16" })(t, set, o)
 		},
 	} {
@@ -60,7 +62,7 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 			o := options()
 			o.Models = modeltest.CopyStarter(t)
 			apply(t, o.Models, &o)
-			_, err := pipeline.Open(o)
+			_, err := o.open()
 			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 				t.Errorf("got %v", err)
 			}
@@ -73,7 +75,7 @@ func TestTheModelIDFollowsContentAndCoversWhatSpansNeed(t *testing.T) {
 		o := options("techniques", "spans")
 		o.Models = models
 		p := open(t, o)
-		return p.ModelID(task.Techniques), p.ModelID(task.Spans)
+		return p.Tasks()[0].Model, p.Tasks()[1].Model
 	}
 	set := modeltest.CopyStarter(t)
 	techniques, spans := filepath.Join(set, "techniques"), filepath.Join(set, "spans")

@@ -2,10 +2,13 @@ package pipeline_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/suasion/suasion/internal/task"
 )
 
 // strictSchema is the published one, but also refuses fields that it does not describe.
@@ -32,7 +35,7 @@ func TestRealMessagesFollowThePublishedSchema(t *testing.T) {
 		return schema.Validate(instance)
 	}
 	o := options()
-	o.Extractor = extractor("", "author")
+	o.Input.CopyFields = []string{"author"}
 	values := append(mixedRecords(6), post(loaded), post(turkish), fmt.Appendf(nil, "{\"text\": \"\xff Rinse it.\", \"previous_text\": \"Rinse.\", \"author\": 7}"))
 	tasks := map[string]bool{}
 	for _, result := range stream(t, open(t, o), values...) {
@@ -48,6 +51,12 @@ func TestRealMessagesFollowThePublishedSchema(t *testing.T) {
 				t.Errorf("a wrong %s message passes", message.Task)
 			}
 		}
+	}
+	// No starter grades a whole text.
+	fields, _ := json.Marshal(task.Grade{Label: "mild", Score: 1, Probabilities: map[string]float64{"mild": 1}})
+	grade := fmt.Appendf(nil, `{"schema":1,"id":"1","outcome":"scored","task":"severity","model":"own@0123abcd",%s`, fields[1:])
+	if err := validate(grade); err != nil {
+		t.Errorf("%s: %v", grade, err)
 	}
 	if len(tasks) != 5 {
 		t.Errorf("only %v were seen", tasks)

@@ -1,125 +1,179 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
-	"github.com/suasion/suasion/internal/extract"
-	"github.com/suasion/suasion/internal/model"
-	"github.com/suasion/suasion/internal/model/ensemble"
+	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/inference"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/text"
+	"github.com/suasion/suasion/pipeline/internal/extract"
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-// badPost is an error that one post caused and that other posts will not meet.
-type badPost struct {
-	error
-	cause record.Cause
+// stages holds what a record needs besides the models. This file has the stages in the order in which a record meets them.
+type stages struct {
+	records     *extract.Extractor
+	anyLanguage bool
+	taskOptions task.Options
+	observer    Observer
 }
 
-// process takes an extracted post to its result. It returns an error only for
-// what is not the post's fault.
-func (p *Pipeline) process(ctx context.Context, models *modelSet, r record.Record, extracted extract.Post) (record.Result, error) {
-	result, post, applying := triage(r, extracted, models.tasks, p.options, p.observer)
+func newStages(o Options) (s stages, err error) {
+	if err := o.Validate(); err != nil {
+		return s, err
+	}
+	s.anyLanguage = o.AnyLanguage
+	s.taskOptions = task.Options{
+		OffsetUnit:    cmp.Or(text.Unit(o.OffsetUnit), text.CodePoint),
+		LongTextWords: cmp.Or(o.LongTextWords, config.DefaultDiscourseMinWords),
+	}
+	if s.observer = o.Observer; s.observer == nil {
+		s.observer = Unobserved{}
+	}
+	s.records, err = o.Input.extractor()
+	return s, err
+}
+
+// extracted is a record with its post, or with the fault that hides the post.
+type extracted struct {
+	record record.Record
+	post   extract.Post
+	fault  error
+}
+
+func (in extracted) failed(cause record.Cause, err error) record.Result {
+	return record.Result{Record: in.record, ID: in.post.ID, Outcome: record.Failed, Cause: cause, Reason: err.Error()}
+}
+
+// extract finds the post in a record. It returns an error only for what is not the record's fault.
+func (s stages) extract(ctx context.Context, with *extract.Extractor, r record.Record) (extracted, error) {
+	defer s.observer.Spent(Extract, time.Now())
+	post, err := with.Extract(ctx, r)
+	if errors.Is(err, record.ErrUnavailable) {
+		return extracted{}, err
+	}
+	return extracted{r, post, err}, nil
+}
+
+// process takes an extracted post through the other stages. It returns an error only for what is not the post's fault.
+func (p *Pipeline) process(ctx context.Context, models *inference.Models, in extracted) (record.Result, error) {
+	result, post, applying := p.triage(in, models.Tasks)
 	if result.Outcome == record.Failed {
 		return result, nil
 	}
 	found, err := p.answer(ctx, models, post, applying)
-	if bad, ok := errors.AsType[badPost](err); ok {
-		return failed(r, result.ID, bad), nil
+	if bad, ok := errors.AsType[inference.PostError](err); ok && !bad.InGraph {
+		return in.failed(record.Unreadable, err), nil
+	} else if ok || errors.Is(err, errUnwritable) {
+		return in.failed(record.Inference, err), nil
 	} else if err != nil {
 		return record.Result{}, err
 	}
-
-	for _, t := range models.tasks {
-		switch i := slices.Index(applying, t); {
-		case i >= 0:
-			value, err := p.message(r.Source, extracted, t.Name, t.ModelID(models.bundles), found[i])
-			if err != nil {
-				return failed(r, result.ID, badPost{err, record.Unreadable}), nil
-			}
-			p.observer.Labelled(t.Name, found[i].given)
-			result.Messages = append(result.Messages, record.Message{Task: t.Name, Value: value})
-		case extracted.Kind == extract.Deleted || extracted.Kind == extract.Edited:
-			result.Messages = append(result.Messages, record.Message{Task: t.Name})
-		}
-	}
-	return result, nil
+	return p.addMessages(result, in, models.Tasks, found), nil
 }
 
-// answer gives the answers of the tasks that apply to the post, in their order.
-func (p *Pipeline) answer(ctx context.Context, models *modelSet, post *task.Post, applying []*task.Task) (answers, error) {
+// triage normalises the post and checks its language. It gives the result so far, the post, and the tasks that apply to it.
+func (s stages) triage(in extracted, tasks task.Set) (record.Result, *task.Post, task.Set) {
+	if in.fault != nil {
+		return in.failed(extract.CauseOf(in.fault), in.fault), nil, nil
+	}
+	post, err := s.normalise(in.post, tasks)
+	if err != nil {
+		return in.failed(record.Unreadable, err), nil, nil
+	}
+	result := record.Result{Record: in.record, ID: in.post.ID, Outcome: record.Scored, Text: in.post.Text}
+	applying := tasks.Where(func(t *task.Task) bool { return t.Applies(post, s.taskOptions) })
+	if len(applying) == 0 {
+		result.Outcome, result.Cause = unscored(in.record, in.post, post)
+	} else if !s.anyLanguage && s.isForeign(post, in.post.Languages) {
+		listing, err := foreignMessage(in)
+		if err != nil {
+			return in.failed(record.Unreadable, err), nil, nil
+		}
+		applying, result.Outcome, result.Cause = nil, record.Skipped, record.Foreign
+		result.Messages = []record.Message{{Task: record.SkippedList, Value: listing}}
+	}
+	result.Reason = string(result.Cause)
+	return result, post, applying
+}
+
+func (s stages) normalise(found extract.Post, tasks task.Set) (*task.Post, error) {
+	defer s.observer.Spent(Normalise, time.Now())
+	post, err := task.NewPost(found.Text, found.Clarification)
+	gradesEdits := func(t *task.Task) bool { return t.AppliesTo == bundle.Fillers }
+	if err == nil && found.Previous != nil && slices.ContainsFunc(tasks, gradesEdits) {
+		err = post.AddEdit(*found.Previous)
+	}
+	return post, err
+}
+
+func (s stages) isForeign(post *task.Post, tags []string) bool {
+	defer s.observer.Spent(Language, time.Now())
+	return post.IsForeign(tags)
+}
+
+// answer has the engine tokenise, batch, infer and pool, and then decodes. A recent text skips all that.
+func (p *Pipeline) answer(ctx context.Context, models *inference.Models, post *task.Post, applying task.Set) (answers, error) {
 	if len(applying) == 0 {
 		return nil, nil
 	}
-	key, found := models.cache.find(post)
+	key, found := p.cache.find(models.Generation, post)
 	if found != nil {
 		p.observer.Cached()
 		return found, nil
 	}
-	predictions, err := p.read(ctx, models, post, applying)
+	predictions, err := p.engine.Predict(ctx, models, post, applying)
 	if err != nil {
 		return nil, err
 	}
 	defer p.observer.Spent(Decode, time.Now())
 	found = make(answers, len(applying))
 	for i, t := range applying {
-		if found[i], err = encodeAnswer(t.Answer(post, predictions, p.options.Task)); err != nil {
-			return nil, badPost{err, record.Inference}
+		if found[i], err = encodeAnswer(t.Name, t.Answer(post, predictions, p.taskOptions)); err != nil {
+			return nil, err
 		}
 	}
-	models.cache.keep(key, found)
+	p.cache.keep(key, found)
 	return found, nil
 }
 
-func failed(r record.Record, id string, bad badPost) record.Result {
-	return record.Result{Record: r, ID: id, Outcome: record.Failed, Cause: bad.cause, Reason: bad.Error()}
-}
-
-// Read runs a post through the models of some of the pipeline's tasks, each
-// model once, in batches shared with all other calls. The tasks must apply to
-// the post.
-func (p *Pipeline) Read(ctx context.Context, post *task.Post, tasks []*task.Task) (task.Predictions, error) {
-	models := p.borrow()
-	defer models.users.Done()
-	return p.read(ctx, models, post, tasks)
-}
-
-func (p *Pipeline) read(ctx context.Context, models *modelSet, post *task.Post, tasks []*task.Task) (task.Predictions, error) {
-	predictions := task.Predictions{}
+// addMessages gives each task its answer's message. After an edit or a deletion, a task with no answer gets a tombstone.
+func (s stages) addMessages(result record.Result, in extracted, tasks task.Set, found answers) record.Result {
 	for _, t := range tasks {
-		for _, needed := range t.WithNeeds() {
-			if _, done := predictions[needed.Name]; done {
-				continue
-			}
-			m := models.byTask[needed]
-			encoding, err := p.encode(ctx, needed, m, post)
+		switch i := slices.IndexFunc(found, func(a encodedAnswer) bool { return a.task == t.Name }); {
+		case i >= 0:
+			value, err := s.message(in, t, found[i])
 			if err != nil {
-				return nil, err
+				return in.failed(record.Unreadable, err)
 			}
-			outputs, err := p.infer(ctx, models, encoding.Pieces)
-			if err != nil {
-				return nil, err
-			}
-			for name := range m.Bundle.Tasks { // one pass serves them all
-				predictions[name] = encoding.Pool(name, outputs)
-			}
+			s.observer.Labelled(t.Name, found[i].labels)
+			result.Messages = append(result.Messages, record.Message{Task: t.Name, Value: value})
+		case in.post.Kind == extract.Deleted || in.post.Kind == extract.Edited:
+			result.Messages = append(result.Messages, record.Message{Task: t.Name})
 		}
 	}
-	return predictions, nil
+	return result
 }
 
-func (p *Pipeline) encode(ctx context.Context, t *task.Task, m *model.Model, post *task.Post) (*ensemble.Encoding, error) {
-	if err := p.encoders.Acquire(ctx, 1); err != nil {
-		return nil, err
+// unscored says why no task applies to a post.
+func unscored(r record.Record, extracted extract.Post, post *task.Post) (record.Outcome, record.Cause) {
+	switch {
+	case r.Value == nil:
+		return record.Deleted, record.NullValue
+	case extracted.Kind == extract.Deleted:
+		return record.Deleted, record.DeletionEvent
+	case extracted.Kind == extract.Edited:
+		return record.Deleted, record.NoTask
+	case extracted.Kind == extract.NotAPost:
+		return record.Skipped, record.NotAPost
+	case post.Text.IsBlank() && len(post.Fillings) == 0:
+		return record.Skipped, record.NoText
 	}
-	defer p.encoders.Release(1)
-	defer p.observer.Spent(Tokenise, time.Now())
-	encoding, err := t.Encode(m, post)
-	if err != nil {
-		return nil, badPost{err, record.Unreadable}
-	}
-	return encoding, nil
+	return record.Skipped, record.NoTask
 }

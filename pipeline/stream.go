@@ -2,13 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"errors"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/internal/inference"
+	"github.com/suasion/suasion/pipeline/internal/extract"
 	"github.com/suasion/suasion/pipeline/record"
 )
 
@@ -20,6 +19,10 @@ const (
 	// leastWeight bounds the number of tiny records in flight.
 	leastWeight = 128
 )
+
+func inFlightBytes(config inference.Config) int64 {
+	return int64(config.Workers * max(inFlightPerWorker, inFlightPerToken*config.Batch.Tokens))
+}
 
 // flight is a record between its admission and its turn to leave.
 type flight struct {
@@ -34,9 +37,8 @@ type flight struct {
 func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, results chan<- record.Result) error {
 	defer close(results)
 	group, ctx := errgroup.WithContext(ctx)
-	capacity := int64(p.options.Workers * p.options.Devices.Count() * max(inFlightPerWorker, inFlightPerToken*p.options.Batch.Tokens))
-	room := semaphore.NewWeighted(capacity)
-	inOrder := make(chan flight, capacity/leastWeight)
+	room := semaphore.NewWeighted(p.capacity)
+	inOrder := make(chan flight, p.capacity/leastWeight)
 
 	group.Go(func() error {
 		defer close(inOrder)
@@ -45,28 +47,23 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 			if !open {
 				return err
 			}
-			started := time.Now()
-			post, unreadable := p.options.Extractor.Extract(ctx, r)
-			if errors.Is(unreadable, extract.ErrUnavailable) {
-				return unreadable
+			in, err := p.extract(ctx, p.records, r)
+			if err != nil {
+				return err
 			}
-			p.observer.Spent(Extract, started)
-			f := flight{min(capacity, weigh(r, post)), make(chan record.Result, 1)}
+			f := flight{min(p.capacity, weigh(r, in.post)), make(chan record.Result, 1)}
 			if err := room.Acquire(ctx, f.weight); err != nil {
 				return err
 			}
-			inOrder <- f // room holds fewer flights than the channel does
-			if unreadable != nil {
-				f.done <- failed(r, post.ID, badPost{unreadable, extract.CauseOf(unreadable)})
-				continue
+			// Acquired here, in order, so that no record gets older models than the one before it.
+			models, err := p.engine.Acquire()
+			if err != nil {
+				return err
 			}
-			// Borrowed here, in order, so that no record gets older models than the one before it.
-			models := p.borrow()
-			p.progress.startRecord()
+			inOrder <- f // room holds fewer flights than the channel does
 			group.Go(func() error {
-				defer models.users.Done()
-				defer p.progress.finishRecord()
-				result, err := p.process(ctx, models, r, post)
+				defer p.engine.Release(models)
+				result, err := p.process(ctx, models, in)
 				if err == nil {
 					f.done <- result
 				}

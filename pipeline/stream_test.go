@@ -9,17 +9,33 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/record"
 )
+
+// batches counts those with several sequences, and those with padding.
+type batches struct {
+	pipeline.Unobserved
+	shared, padded atomic.Int32
+}
+
+func (b *batches) Batch(sequences, tokens, computed int) {
+	if sequences > 1 {
+		b.shared.Add(1)
+	}
+	if computed > tokens {
+		b.padded.Add(1)
+	}
+}
 
 func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {
 	values := mixedRecords(60)
@@ -28,8 +44,10 @@ func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {
 	alone := stream(t, open(t, o), values...)
 
 	for _, tokens := range []int{64, 4096} {
-		o.Batch = (&config.Settings{BatchTokens: tokens, BatchWait: 100 * time.Millisecond}).Batching()
+		o.Batch = inference.Runtime{BatchTokens: tokens, BatchWait: 100 * time.Millisecond}.Batching()
 		o.Batch.RunCost *= 100 // as much padding as this CPU is ever given
+		seen := &batches{}
+		o.Observer = seen
 		for offset, result := range stream(t, open(t, o), values...) {
 			if result.Record.Source.Offset != int64(offset) || result.Outcome != record.Scored {
 				t.Fatalf("result %d is for offset %d, and %s", offset, result.Record.Source.Offset, result.Outcome)
@@ -39,6 +57,9 @@ func TestATextScoresTheSameAloneAndInAnyBatchAndKeepsItsPlace(t *testing.T) {
 			if diff := cmp.Diff(decode(t, alone[offset]), decode(t, result), near); diff != "" {
 				t.Errorf("offset %d in batches of %d tokens: %s", offset, tokens, diff)
 			}
+		}
+		if seen.shared.Load() == 0 || o.Batch.RunCost > 0 && seen.padded.Load() == 0 {
+			t.Errorf("of the batches of %d tokens, %d had several sequences and %d had padding", tokens, seen.shared.Load(), seen.padded.Load())
 		}
 	}
 }

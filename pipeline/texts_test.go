@@ -42,7 +42,7 @@ func TestOffsetsInEachUnit(t *testing.T) {
 	}
 	for u, unit := range []text.Unit{text.CodePoint, text.UTF16, text.Byte} {
 		o := options("spans", "plausibility")
-		o.Task.OffsetUnit = unit
+		o.OffsetUnit = string(unit)
 		p := open(t, o)
 		for prefix, starts := range prefixes {
 			value := fmt.Appendf(nil, `{"text": "%s%s", "previous_text": "%[1]s%[3]s"}`, prefix, loaded, strings.Replace(loaded, "corrupt, ", "", 1))
@@ -64,7 +64,7 @@ func TestOffsetsInEachUnit(t *testing.T) {
 
 func TestOffsetsIndexTheTextThatAMessageCarries(t *testing.T) {
 	o := options("techniques", "spans")
-	o.Extractor = extractor("mastodon")
+	o.Input.Preset = "mastodon"
 	result := stream(t, open(t, o), fmt.Appendf(nil, `{"id": "1", "spoiler_text": "Q&A", "content": "<p><b>%s</b></p>"}`, loaded))[0]
 	got := decode(t, result)
 	if got.Text != "Q&A\n\n"+loaded || len(got.Spans) == 0 || strings.Contains(string(result.Messages[0].Value), "traitor") {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/demo/broker"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/service"
-	"github.com/suasion/suasion/internal/task"
 )
 
 func brokerCommand() *cobra.Command {
@@ -36,7 +36,7 @@ func defaultTopics() []string {
 	defaults := config.Defaults()
 	topics := defaults.Topics
 	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + replaySuffix} {
-		topics = append(topics, service.OutputTopics(prefix, task.All)...)
+		topics = append(topics, service.OutputTopics(prefix, bundle.StandardTasks)...)
 	}
 	return topics
 }

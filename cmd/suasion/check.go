@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/internal/cluster"
 	"github.com/suasion/suasion/internal/service"
-	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
 )
 
@@ -48,19 +48,16 @@ func check(cmd *cobra.Command, settings config.Settings, _ []string) error {
 	list := &checklist{out: cmd.OutOrStdout()}
 	list.passed("settings", "group "+settings.Group+", device "+settings.Device, nil)
 
-	var tasks []*task.Task
-	var models, terms []string
+	var tasks, models, terms []string
 	err := withPipeline(settings, func(p *pipeline.Pipeline) error {
-		tasks = p.Tasks()
-		for _, t := range tasks {
-			models = append(models, t.Name+" "+p.ModelID(t))
-			b := p.Bundle(t)
-			terms = append(terms, fmt.Sprintf("terms of %s: %s", strings.Join(b.TaskNames(), " and "), termsOf(b)))
+		tasks, terms = p.TaskNames(), termsByBundle(p.Tasks())
+		for _, t := range p.Tasks() {
+			models = append(models, t.Name+" "+t.Model)
 		}
 		return nil
 	})
 	list.passed("models", strings.Join(models, ", "), err)
-	for _, line := range slices.Compact(terms) {
+	for _, line := range terms {
 		list.note("        %s", line)
 	}
 
@@ -76,7 +73,24 @@ func check(cmd *cobra.Command, settings config.Settings, _ []string) error {
 	return nil
 }
 
-func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, settings config.Settings, tasks []*task.Task) {
+// termsByBundle gives a line for each bundle, with the tasks that it serves.
+func termsByBundle(tasks []pipeline.Task) (lines []string) {
+	for _, t := range tasks {
+		var names []string
+		for _, other := range tasks {
+			if other.Bundle == t.Bundle {
+				names = append(names, other.Name)
+			}
+		}
+		if names[0] == t.Name {
+			slices.Sort(names)
+			lines = append(lines, fmt.Sprintf("terms of %s: %s", strings.Join(names, " and "), orNoTerms(t.Terms)))
+		}
+	}
+	return lines
+}
+
+func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, settings config.Settings, tasks []string) {
 	inputErr := kafka.RequireTopics(ctx, settings.Topics...)
 	connectionErr := inputErr
 	if isMissingTopics(inputErr) {
@@ -91,18 +105,15 @@ func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, se
 	if settings.CreateTopics && isMissingTopics(err) {
 		detail, err = detail+" (the missing ones would be created)", nil
 	}
-	list.passed("output topics", detail, service.HintAtCreating(err, outputs))
+	list.passed("output topics", detail, cmp.Or(service.RefuseLoop(settings, tasks), service.HintAtCreating(err, outputs)))
 
-	options, err := pipelineOptions(settings)
-	if tasks == nil { // the models did not load, which is no fault of the records
-		tasks = task.All
-	}
+	dryRun, err := newDryRun(settings)
 	if err != nil {
 		list.passed("input settings", "", err)
 	} else if list.passed("input topics", strings.Join(settings.Topics, ", "), inputErr) {
 		for _, topic := range settings.Topics {
 			records, err := consumer.Peek(ctx, kafka, topic, recordsToTry)
-			checkRecords(ctx, list, topic, records, err, preview{tasks, options})
+			checkRecords(ctx, list, topic, records, err, dryRun)
 		}
 	}
 }

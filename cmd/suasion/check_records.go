@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/record"
 )
@@ -19,13 +19,13 @@ const (
 )
 
 // checkRecords fails only if the settings cannot be right, since any stream has a bad record now and then.
-func checkRecords(ctx context.Context, list *checklist, topic string, records []record.Record, err error, p preview) {
+func checkRecords(ctx context.Context, list *checklist, topic string, records []record.Record, err error, dryRun *pipeline.DryRun) {
 	ctx, cancel := context.WithTimeout(ctx, registryLimit)
 	defer cancel()
 	var findings []string
 	counts := map[record.Outcome]int{}
 	for _, r := range records {
-		outcome, finding := p.describe(ctx, r)
+		outcome, finding := describe(ctx, dryRun, r)
 		if counts[outcome]++; counts[outcome] <= shownByOutcome {
 			findings = append(findings, fmt.Sprintf("%d/%d: %s", r.Source.Partition, r.Source.Offset, finding))
 		}
@@ -44,19 +44,21 @@ func checkRecords(ctx context.Context, list *checklist, topic string, records []
 	}
 }
 
-type preview struct {
-	tasks   []*task.Task
-	options pipeline.Options
+func newDryRun(settings config.Settings) (*pipeline.DryRun, error) {
+	options, err := optionsWithRegistry(settings)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.NewDryRun(options)
 }
 
 // describe quotes what came from the record, so that it cannot drive the terminal.
-func (p preview) describe(ctx context.Context, r record.Record) (record.Outcome, string) {
-	extracted, err := p.options.Extractor.Extract(ctx, r)
+func describe(ctx context.Context, dryRun *pipeline.DryRun, r record.Record) (record.Outcome, string) {
+	result, err := dryRun.Try(ctx, r)
 	if err != nil {
 		return record.Failed, "would fail: " + err.Error()
 	}
-	result := pipeline.Foresee(r, extracted, p.tasks, p.options)
-	finding := fmt.Sprintf("id %.80q", extracted.ID)
+	finding := fmt.Sprintf("id %.80q", result.ID)
 	switch {
 	case result.Outcome == record.Failed:
 		finding = "would fail: " + result.Reason
@@ -66,10 +68,10 @@ func (p preview) describe(ctx context.Context, r record.Record) (record.Outcome,
 		finding = result.Reason
 	case result.Outcome == record.Skipped:
 		finding += ": " + result.Reason
-	case extracted.Text == "" && extracted.Clarification != nil:
-		finding += fmt.Sprintf(", clarification %.60q", extracted.Clarification.Sentence)
+	case result.Text == "" && result.Clarification != "":
+		finding += fmt.Sprintf(", clarification %.60q", result.Clarification)
 	default:
-		finding += fmt.Sprintf(", text %.60q", extracted.Text)
+		finding += fmt.Sprintf(", text %.60q", result.Text)
 	}
 	return result.Outcome, finding
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/suasion/suasion/internal/kafkatest"
+	"github.com/suasion/suasion/internal/modeltest"
 )
 
 func TestScoreKeepsOrderGoesOnAndFailsAtTheEnd(t *testing.T) {
@@ -78,6 +79,16 @@ func TestStartUpFaultsGiveOneLineThatNamesTheCause(t *testing.T) {
 		result := runToEnd(t, "", args...)
 		if result.code != 1 || result.stdout != "" || !strings.Contains(result.stderr, want) || strings.Count(result.stderr, "\n") != 1 {
 			t.Errorf("%v: want %q, got %+v", args, want, result)
+		}
+	}
+}
+
+func TestEncodeTakesABundleUnlessItOnlyChecks(t *testing.T) {
+	examples := filepath.Join(t.TempDir(), "examples.jsonl")
+	kafkatest.Must(t, os.WriteFile(examples, []byte(`{"text": "the river", "labels": []}`), 0o600))
+	for want, args := range map[string][]string{"": {"--check", examples}, "give a bundle": {examples}, "only the examples": {"--check", modeltest.Toy(), examples}} {
+		if got := runToEnd(t, "", append([]string{"encode"}, args...)...); (got.code == 0) != (want == "") || !strings.Contains(got.stderr, want) {
+			t.Errorf("%v: got %+v", args, got)
 		}
 	}
 }

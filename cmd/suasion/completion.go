@@ -4,10 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/internal/cluster"
-	"github.com/suasion/suasion/internal/extract"
-	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/text"
+	"github.com/suasion/suasion/pipeline"
 )
 
 // completeSettings lets a shell offer the values of those of the command's flags that have few.
@@ -16,9 +15,9 @@ func completeSettings(cmd *cobra.Command) {
 		"device":         {config.CPU, config.CUDA},
 		"languages":      {"en", "any"},
 		"offset-unit":    {string(text.CodePoint), string(text.UTF16), string(text.Byte)},
-		"preset":         extract.PresetNames(),
-		"sasl-mechanism": cluster.Mechanisms,
-		"tasks":          task.Names(task.All),
+		"preset":         pipeline.Presets(),
+		"sasl-mechanism": config.SASLMechanisms,
+		"tasks":          bundle.StandardTasks,
 	} {
 		// It fails only where the command has no such flag.
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))

@@ -99,7 +99,7 @@ func TestTheDeployedCommandsAreValidAndHaveTimeToDrain(t *testing.T) {
 			err = cmd.ParseFlags(flags)
 		}
 		if err == nil {
-			_, err = config.Load(cmd.Flags(), config.Defaults(), nil)
+			_, err = loadSettings(cmd.Flags(), config.Defaults(), nil)
 		}
 		if err != nil || d.grace < consumer.MaxDrainTimeout+5*time.Second {
 			t.Errorf("%v has %s to stop: %v", d.args, d.grace, err)

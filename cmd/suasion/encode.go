@@ -23,17 +23,20 @@ const examplesPerChunk = 1024
 
 func encodeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "encode BUNDLE EXAMPLES",
+		Use:   "encode BUNDLE EXAMPLES | encode --check EXAMPLES",
 		Short: "Print examples as a bundle's model input, with targets, for the trainer",
-		Args:  cobra.ExactArgs(2),
+		Args:  cobra.RangeArgs(1, 2),
 	}
-	onlyCheck := cmd.Flags().Bool("check", false, "only name the bad lines; labels may be missing, or of another set")
+	onlyCheck := cmd.Flags().Bool("check", false, "only name the bad lines; it takes no bundle, so labels may be missing, or of any set")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *onlyCheck {
-			_, err := example.Read(args[1], func(*example.Example) error { return nil })
+		switch {
+		case *onlyCheck && len(args) == 1:
+			_, err := example.Read(args[0], func(*example.Example) error { return nil })
 			return err
+		case !*onlyCheck && len(args) == 2:
+			return encode(cmd, args)
 		}
-		return encode(cmd, args)
+		return errors.New("give a bundle and the examples, or --check and only the examples")
 	}
 	return cmd
 }
@@ -47,7 +50,7 @@ func encode(cmd *cobra.Command, args []string) (err error) {
 	for name := range b.Tasks {
 		set[name] = b
 	}
-	examples, tasks, err := eval.ReadExamples(args[1], set)
+	examples, tasks, err := eval.ReadExamples(args[1], task.NewSet(set))
 	if err != nil {
 		return err
 	}
@@ -80,7 +83,7 @@ func encode(cmd *cobra.Command, args []string) (err error) {
 	return nil
 }
 
-func printSequences(out io.Writer, m *model.Model, tasks []*task.Task, examples []*example.Example) error {
+func printSequences(out io.Writer, m *model.Model, tasks task.Set, examples []*example.Example) error {
 	for _, e := range examples {
 		sequences, err := eval.Encode(m, tasks, e)
 		if err != nil {

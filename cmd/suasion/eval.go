@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,9 +13,8 @@ import (
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/eval"
 	"github.com/suasion/suasion/internal/eval/report"
-	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/internal/task"
-	"github.com/suasion/suasion/pipeline"
 )
 
 func evalCommand() *cobra.Command {
@@ -45,30 +43,37 @@ func evalCommand() *cobra.Command {
 
 // printTrial runs the examples through the models that they are labelled for,
 // and prints what conclude makes of that, one task a line.
-func printTrial(cmd *cobra.Command, settings config.Settings, path string, conclude func(*eval.Trial) ([]eval.Report, error)) error {
-	set, err := bundle.OpenSet(settings.Models)
+func printTrial(cmd *cobra.Command, settings config.Settings, path string, conclude func(*eval.Trial) ([]eval.Report, error)) (err error) {
+	wanted, err := engineConfig(settings)
 	if err != nil {
 		return err
 	}
-	asked := settings.Tasks
-	maps.DeleteFunc(set, func(name string, _ *bundle.Bundle) bool { return len(asked) > 0 && !slices.Contains(asked, name) })
-	if len(set) == 0 {
-		return fmt.Errorf("no bundle in %s serves any of %v", settings.Models, asked)
-	}
-	examples, tasks, err := eval.ReadExamples(path, set)
+	served, err := task.OpenSet(wanted.Models...)
 	if err != nil {
 		return err
 	}
-	settings.Tasks = task.Names(tasks)
-	return withPipeline(settings, func(p *pipeline.Pipeline) error {
-		trial, err := eval.NewTrial(cmd.Context(), p, examples)
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		reports, err := conclude(trial)
-		for _, figures := range reports {
-			err = errors.Join(err, printJSON(cmd.OutOrStdout(), figures))
-		}
+	served = served.Where(func(t *task.Task) bool { return len(wanted.Tasks) == 0 || slices.Contains(wanted.Tasks, t.Name) })
+	if len(served) == 0 {
+		return fmt.Errorf("no bundle in %s serves any of %v", strings.Join(wanted.Models, ", "), wanted.Tasks)
+	}
+	examples, tasks, err := eval.ReadExamples(path, served)
+	if err != nil {
 		return err
-	})
+	}
+	wanted.Tasks = tasks.Names()
+	engine, err := inference.Open(wanted, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, engine.Close()) }()
+
+	trial, err := eval.NewTrial(cmd.Context(), engine, examples)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	reports, err := conclude(trial)
+	for _, figures := range reports {
+		err = errors.Join(err, printJSON(cmd.OutOrStdout(), figures))
+	}
+	return err
 }

@@ -13,14 +13,13 @@ import (
 	"github.com/suasion/suasion/internal/cluster"
 	"github.com/suasion/suasion/internal/replay"
 	"github.com/suasion/suasion/internal/service"
-	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/pipeline"
 )
 
 // history is what replay and redrive both work with.
 type history struct {
 	kafka   *cluster.Cluster
-	tasks   []*task.Task
+	tasks   []string
 	options replay.Options
 	handle  consumer.Handler
 }
@@ -38,13 +37,13 @@ func scoreHistory(cmd *cobra.Command, settings config.Settings, rate float64, wo
 	}
 
 	err := withPipeline(settings, func(p *pipeline.Pipeline) error {
-		kafka, err := service.Connect(cmd.Context(), settings, p.Tasks(), display.Log())
+		kafka, err := service.Connect(cmd.Context(), settings, p.TaskNames(), display.Log())
 		if err != nil {
 			return err
 		}
 		defer kafka.Close()
 		out, tally := service.NewProducer(kafka, settings, display.Log()), replay.Tally{}
-		summary, err := work(cmd.Context(), history{kafka, p.Tasks(), options, service.Handler(p, out, tally.Count)})
+		summary, err := work(cmd.Context(), history{kafka, p.TaskNames(), options, service.Handler(p, out, tally.Count)})
 		if err != nil {
 			return err
 		}

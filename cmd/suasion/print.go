@@ -33,14 +33,14 @@ func printResult(out io.Writer, result record.Result) error {
 	return nil
 }
 
-func printPretty(out io.Writer, result record.Result, colour bool) error {
+func printPretty(out io.Writer, result record.Result, style display.Style) error {
 	report := display.Safe(result.ID) + ": " + display.Excerpt(result.Text) + "\n"
 	if result.Outcome != record.Scored {
 		report += display.Block(string(result.Outcome), taskColumnWidth, []string{display.Safe(result.Reason)})
 	}
 	for _, message := range result.Messages {
 		if result.Outcome == record.Scored && message.Value != nil {
-			lines, err := display.Message(message.Value, result.Text, colour)
+			lines, err := style.Message(message.Value, result.Text)
 			if err != nil {
 				return err
 			}

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/replay"
 	"github.com/suasion/suasion/internal/service"
-	"github.com/suasion/suasion/internal/task"
 )
 
 const (
@@ -35,20 +35,20 @@ func replayCommand() *cobra.Command {
 	rate := cmd.Flags().Float64("rate", 0, rateHelp)
 
 	withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
-		// A settings file or a variable that the live service shares must not send a replay to its topics.
+		// A settings file or an environment variable that the live service shares must not send a replay to its topics.
 		if !cmd.Flags().Changed(prefixFlag) {
 			settings.OutputPrefix += replaySuffix
 		}
 		if err := request.Validate(); err != nil {
 			return err
 		}
-		for _, topic := range service.OutputTopics(settings.OutputPrefix, task.All) {
+		for _, topic := range service.OutputTopics(settings.OutputPrefix, bundle.StandardTasks) {
 			if slices.Contains(settings.Topics, topic) {
 				return fmt.Errorf("topic %q would be both input and output: give another --%s", topic, prefixFlag)
 			}
 		}
 		return scoreHistory(cmd, settings, *rate, func(ctx context.Context, h history) (replay.Summary, error) {
-			request.Topics, request.Tasks = settings.Topics, task.Names(h.tasks)
+			request.Topics, request.Tasks = settings.Topics, h.tasks
 			return replay.Run(ctx, h.kafka, request, h.options, h.handle)
 		})
 	}, config.Kafka, config.Posts, config.Models)

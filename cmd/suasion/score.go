@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/cli/display"
 	"github.com/suasion/suasion/internal/cli/files"
-	"github.com/suasion/suasion/internal/extract"
 	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/record"
@@ -46,25 +46,26 @@ func scoreCommand() *cobra.Command {
 	}, config.Posts, config.Models)
 }
 
-func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, input io.Reader, pretty bool) error {
+func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, input io.Reader, pretty bool) (err error) {
 	settings.IDFromKey = false // a line has no key
-	if reader.Format == files.Lines || settings.Preset == extract.Plain {
+	if reader.Format == files.Lines || settings.Preset == pipeline.Plain {
 		reader.Format = files.Lines
-		settings.UsePreset(extract.Plain)
+		settings.UsePreset(pipeline.Plain)
 	}
-	extractor, err := newExtractor(settings)
-	if err != nil {
+	if reader.TextFields, reader.OtherFields, err = optionsOf(settings).Input.Fields(); err != nil {
 		return err
 	}
-	reader.TextFields, reader.OtherFields = extractor.Paths()
-
-	out := cmd.OutOrStdout()
-	show := func(result record.Result) error { return printResult(out, result) }
 	if pretty {
 		settings.OffsetUnit = string(text.CodePoint)
-		show = func(result record.Result) error { return printPretty(out, result, wantsColour(out)) }
 	}
+
+	out := cmd.OutOrStdout()
 	return withPipeline(settings, func(p *pipeline.Pipeline) error {
+		show := func(result record.Result) error { return printResult(out, result) }
+		if pretty {
+			style := display.Style{Tasks: p.Tasks(), Colour: wantsColour(out)}
+			show = func(result record.Result) error { return printPretty(out, result, style) }
+		}
 		// Results on the same terminal are progress enough, and would tear the bar.
 		if isTerminal(cmd.ErrOrStderr()) && !isTerminal(out) {
 			bar := newInputBar(input, cmd.ErrOrStderr())

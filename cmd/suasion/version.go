@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/model/onnx"
 	"github.com/suasion/suasion/internal/task"
 )
@@ -24,22 +23,24 @@ func versionCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
 		line := func(name string, parts ...string) {
-			_, _ = fmt.Fprintf(cmd.OutOrStdout(), "%-14s%s\n", name, strings.Join(parts, "  "))
+			_, _ = fmt.Fprintf(cmd.OutOrStdout(), "%-13s %s\n", name, strings.Join(parts, "  "))
 		}
 		line("suasion", commit, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
-		if err := onnx.Load(settings.ONNXRuntime); err != nil {
+		found, err := engineConfig(settings)
+		if err == nil {
+			err = onnx.Load(found.Library)
+		}
+		if err != nil {
 			return err
 		}
-		line("onnxruntime", onnx.Version(), settings.ONNXRuntime)
-		set, err := bundle.OpenSet(settings.Models)
-		for _, t := range task.All {
-			if set[t.Name] != nil {
-				line(t.Name, t.ModelID(set), set[t.Name].Dir)
-				line("", termsOf(set[t.Name]))
-			}
+		line("onnxruntime", onnx.Version(), found.Library)
+		tasks, err := task.OpenSet(found.Models...)
+		for _, t := range tasks {
+			line(t.Name, t.ModelID(), t.Bundle.Dir)
+			line("", orNoTerms(t.Bundle.TermsOfUse()))
 		}
 		return err
 	}, config.Models)
 }
 
-func termsOf(b *bundle.Bundle) string { return cmp.Or(b.TermsOfUse(), "It states no terms.") }
+func orNoTerms(terms string) string { return cmp.Or(terms, "It states no terms.") }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/internal/model"
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/model/ensemble"
@@ -61,15 +61,15 @@ func timeMembers(m *model.Model, w workload, stride int) (spent time.Duration, _
 		}
 	}
 
-	settings := config.Defaults()
-	policy := settings.Batching()
+	var defaults inference.Runtime
+	policy := defaults.Batching()
 	for member, byWidth := range sequences {
 		var batches [][]model.Sequence
 		for _, width := range slices.Sorted(maps.Keys(byWidth)) {
 			batches = slices.AppendSeq(batches, slices.Chunk(byWidth[width], max(1, policy.Tokens/width)))
 		}
 		var workers errgroup.Group
-		workers.SetLimit(settings.WorkersPerDevice())
+		workers.SetLimit(defaults.WorkersPerDevice())
 		runtime.GC()
 		started, allTokens, runTokens := time.Now(), 0, 0
 		for i, batch := range batches {

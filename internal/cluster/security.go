@@ -14,9 +14,6 @@ import (
 	"github.com/segmentio/kafka-go/sasl/scram"
 )
 
-// Mechanisms lists the values of Security.SASLMechanism.
-var Mechanisms = []string{"plain", "scram-sha-256", "scram-sha-512"}
-
 // Security says how to encrypt and authenticate. The zero value is plain text.
 type Security struct {
 	// TLS encrypts every connection. Naming any of the files turns it on too.

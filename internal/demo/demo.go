@@ -15,6 +15,7 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/internal/cli/display"
 	"github.com/suasion/suasion/internal/cluster"
 	"github.com/suasion/suasion/internal/demo/broker"
 	"github.com/suasion/suasion/internal/service"
@@ -33,7 +34,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, log *zap.Logger, out io.Writ
 	// Only the models are the user's: nothing here may touch their cluster or its settings.
 	settings := config.Defaults()
 	input := settings.Topics[0]
-	outputs := service.OutputTopics(settings.OutputPrefix, p.Tasks())
+	outputs := service.OutputTopics(settings.OutputPrefix, p.TaskNames())
 	// With one partition, a sample's offset is its place in the file.
 	b, err := broker.Start(broker.Options{Topics: append([]string{input}, outputs...), Partitions: 1})
 	if err != nil {
@@ -66,7 +67,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, log *zap.Logger, out io.Writ
 			return err
 		}
 	}
-	report, err := render(input, samples, outputs, published, colour)
+	report, err := render(input, samples, outputs, published, display.Style{Tasks: p.Tasks(), Colour: colour})
 	if err == nil {
 		_, err = io.WriteString(out, report)
 	}

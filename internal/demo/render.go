@@ -22,7 +22,7 @@ type sample struct {
 }
 
 // render lists each sample with the messages that came of it.
-func render(input string, samples [][]byte, topics []string, published map[string][]record.Record, colour bool) (string, error) {
+func render(input string, samples [][]byte, topics []string, published map[string][]record.Record, style display.Style) (string, error) {
 	var report strings.Builder
 	for offset, value := range samples {
 		var s sample
@@ -37,7 +37,7 @@ func render(input string, samples [][]byte, topics []string, published map[strin
 				if header(r, producer.HeaderSourceOffset) != strconv.Itoa(offset) {
 					continue
 				}
-				lines, err := describe(r, s.Text, colour)
+				lines, err := describe(r, s.Text, style)
 				if err != nil {
 					return "", err
 				}
@@ -49,11 +49,11 @@ func render(input string, samples [][]byte, topics []string, published map[strin
 	return report.String(), nil
 }
 
-func describe(r record.Record, text string, colour bool) ([]string, error) {
+func describe(r record.Record, text string, style display.Style) ([]string, error) {
 	if reason := header(r, producer.HeaderReason); reason != "" {
 		return []string{reason}, nil
 	}
-	return display.Message(r.Value, text, colour)
+	return style.Message(r.Value, text)
 }
 
 func header(r record.Record, key string) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/suasion/suasion/internal/eval/example"
 	"github.com/suasion/suasion/internal/eval/metric"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/task"
 )
 
@@ -19,7 +20,7 @@ const (
 type Analysis struct {
 	Report
 	Labels []LabelRates
-	// Threshold is the bundle's shared one, and Curve gives every label the same. Both are zero for plausibility.
+	// Threshold is the bundle's shared one, and Curve gives every label the same. Both are zero for an ordinal task.
 	Threshold   float64
 	Curve       []CurvePoint
 	Calibration []metric.Bin
@@ -45,16 +46,17 @@ type CurvePoint struct {
 	Rates
 }
 
-// Mistake is an example with the answer that it got.
+// Mistake is an example with its right answer, and the one that it got.
 type Mistake struct {
 	*example.Example
+	Gold   example.Gold
 	Answer task.Answer
 }
 
 // Analyse looks at each task. All but the curves use the answers that Reports measures.
 func (t *Trial) Analyse() (analyses []Analysis) {
-	for _, tk := range t.pipeline.Tasks() {
-		judge, head, refit := judges[tk.Name], t.head(tk), t.calibratedHere(tk)
+	for _, tk := range t.tasks {
+		judge, head, refit := judgeOf(tk), tk.Head(), t.calibratedHere(tk)
 		answers := t.crossFitted(tk, refit)
 		a := Analysis{Report: t.report(tk, refit), Threshold: head.Threshold, Calibration: metric.Reliability(forecasts(answers, judge.forecasts)), Worst: worst(answers, judge, head.Labels)}
 
@@ -71,7 +73,7 @@ func (t *Trial) Analyse() (analyses []Analysis) {
 
 		stored := *head
 		head.Thresholds = nil
-		for step := 1; step < curveSteps && tk != task.Plausibility; step++ {
+		for step := 1; step < curveSteps && tk.Kind != bundle.OrdinalKind; step++ {
 			point := CurvePoint{Threshold: float64(step) / curveSteps}
 			head.Threshold = point.Threshold
 			point.Precision, point.Recall = judge.rates(each(answer(tk, labelled(t.cases, tk)), judge.findings), head.Labels)
@@ -85,7 +87,7 @@ func (t *Trial) Analyse() (analyses []Analysis) {
 	return analyses
 }
 
-// worst ranks by the findings that are wrong or missed, and for plausibility by the error in scores.
+// worst ranks by the findings that are wrong or missed, and for an ordinal task by the error in scores.
 func worst(answers []answered, j judge, labels []string) []Mistake {
 	type ranked struct {
 		Mistake
@@ -95,13 +97,13 @@ func worst(answers []answered, j judge, labels []string) []Mistake {
 		f := j.findings(a)
 		precision, recall := j.rates([]findings{f}, labels)
 		cost := float64(len(f.Predicted))*(1-precision) + float64(len(f.Gold))*(1-recall)
-		if graded, ok := a.answer.(task.FillersAnswer); ok && cost > 0 {
+		if a.gold.Grades != nil && cost > 0 {
 			cost = 0
-			for i, grade := range graded.Fillers {
-				cost += math.Abs(grade.Score - a.Grades[i].Score)
+			for i, grade := range task.GradesOf(a.answer) {
+				cost += math.Abs(grade.Score - a.gold.Grades[i].Score)
 			}
 		}
-		return ranked{Mistake{a.Example, a.answer}, cost}
+		return ranked{Mistake{a.Example, a.gold, a.answer}, cost}
 	})
 	all = slices.DeleteFunc(all, func(r ranked) bool { return r.cost <= 0 })
 	slices.SortFunc(all, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.cost, a.cost), a.Line-b.Line) })

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -12,11 +13,11 @@ import (
 // Calibrate fits every task's scores and thresholds on all the examples and saves them in
 // the bundles, along with cross-fitted figures. name is recorded as their source.
 func (t *Trial) Calibrate(name string) ([]Report, error) {
-	tasks := t.pipeline.Tasks()
+	tasks := t.tasks
 	qualities := map[*bundle.Bundle]*bundle.Quality{}
 	var reports []Report
 	for _, tk := range tasks {
-		if !slices.ContainsFunc(t.cases, func(c trialCase) bool { return len(goldLabels(c.Example, tk.Name)) > 0 }) {
+		if !slices.ContainsFunc(t.cases, func(c trialCase) bool { return len(goldLabels(c.Example, tk)) > 0 }) {
 			return nil, fmt.Errorf("no example has a %s label, so there is nothing to fit a threshold to", tk.Name)
 		}
 		// A needed task may have been calibrated on these examples in an earlier run.
@@ -25,7 +26,7 @@ func (t *Trial) Calibrate(name string) ([]Report, error) {
 			return !slices.Contains(tasks, needed) && !slices.Contains(earlier, needed)
 		})
 		report := t.report(tk, refit)
-		b := t.pipeline.Bundle(tk)
+		b := tk.Bundle
 		if qualities[b] == nil {
 			qualities[b] = &bundle.Quality{Examples: name, Digest: t.digest, Count: len(t.cases), Metrics: map[string]Metrics{}}
 		}
@@ -41,7 +42,7 @@ func (t *Trial) Calibrate(name string) ([]Report, error) {
 		}
 	}
 	for i, tk := range tasks {
-		reports[i].Model = t.pipeline.ModelID(tk)
+		reports[i].Model = tk.ModelID()
 	}
 	return reports, nil
 }
@@ -50,22 +51,20 @@ func (t *Trial) Calibrate(name string) ([]Report, error) {
 // The saved copy is shallow, so a fit must replace a head's maps and not write to them.
 func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 	saved := map[*bundle.Head]bundle.Head{}
-	for _, tk := range task.All { // in this order, spans see the fitted techniques
-		if !slices.Contains(tasks, tk) {
-			continue
-		}
-		head := t.head(tk)
-		saved[head] = *head
-		switch own := labelled(cases, tk); tk {
-		case task.Techniques:
-			fitTechniques(head, own)
-		case task.Spans:
-			fitDetectorThreshold(tk, head, own)
-			fitSpanCalibration(head, own)
-		case task.Plausibility:
-			fitClassWeights(head, own)
-		default:
-			fitDetectorThreshold(tk, head, own)
+	// Spans that locate a task come last, so that they see its fitted labels.
+	tasks = slices.SortedStableFunc(slices.Values(tasks), func(a, b *task.Task) int { return cmp.Compare(a.Locates, b.Locates) })
+	for _, tk := range tasks {
+		saved[tk.Head()] = *tk.Head()
+		switch own := labelled(cases, tk); tk.Kind {
+		case bundle.MultiLabelKind:
+			fitLabels(tk, own)
+		case bundle.SpansKind:
+			fitDetectorThreshold(tk, own)
+			if tk.Locates != "" {
+				fitSpanCalibration(tk, own)
+			}
+		case bundle.OrdinalKind:
+			fitClassWeights(tk, own)
 		}
 	}
 	return func() {
@@ -77,15 +76,16 @@ func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 
 // fitClassWeights scales the weights until each class's probabilities add up to
 // its count, which is where the examples are likeliest.
-func fitClassWeights(head *bundle.Head, cases []trialCase) {
+func fitClassWeights(tk *task.Task, cases []trialCase) {
 	const rounds = 30
+	head := tk.Head()
 	head.ClassWeights = slices.Repeat([]float64{1}, len(head.Labels))
 	for range rounds {
 		// Starting from 1 keeps a class that the examples lack above zero.
 		observed, expected := slices.Repeat([]float64{1}, len(head.Labels)), slices.Repeat([]float64{1}, len(head.Labels))
-		for _, a := range answer(task.Plausibility, cases) {
-			for i, grade := range a.answer.(task.FillersAnswer).Fillers {
-				observed[slices.Index(head.Labels, a.Grades[i].Label)]++
+		for _, a := range answer(tk, cases) {
+			for i, grade := range task.GradesOf(a.answer) {
+				observed[slices.Index(head.Labels, a.gold.Grades[i].Label)]++
 				for k, label := range head.Labels {
 					expected[k] += grade.Probabilities[label]
 				}

@@ -12,7 +12,7 @@ import (
 	"github.com/suasion/suasion/internal/text"
 )
 
-// What a sequence's targets say about a technique.
+// What a sequence's targets say about a label.
 const (
 	unknown = -1
 	absent  = 0
@@ -43,7 +43,7 @@ type gradeTarget struct {
 }
 
 // Encode gives the sequences of an example for some of a model's tasks.
-func Encode(m *model.Model, tasks []*task.Task, e *example.Example) ([]TrainingSequence, error) {
+func Encode(m *model.Model, tasks task.Set, e *example.Example) ([]TrainingSequence, error) {
 	tasks = labelledFor(e, tasks)
 	encoding, err := tasks[0].Encode(m, e.Post)
 	if err != nil {
@@ -57,18 +57,21 @@ func Encode(m *model.Model, tasks []*task.Task, e *example.Example) ([]TrainingS
 		}
 		var shown text.Range
 		sequence.Words, shown = renumber(piece.Words)
+		if m.Bundle.HasKind(bundle.OrdinalKind) {
+			sequence.Focus = []int{piece.Sequence.Focus.Start, piece.Sequence.Focus.End}
+		}
 		for _, t := range tasks {
-			labels := m.Bundle.Tasks[t.Name].Labels
-			switch t.Name {
-			case bundle.Techniques:
-				sequence.Targets[t.Name] = techniqueTargets(e, labels, shown)
-			case bundle.Spans:
-				sequence.Targets[t.Name] = spansShown(e, e.Spans, labels, shown)
-			case bundle.Discourse:
-				sequence.Targets[t.Name] = spansShown(e, e.Discourse, labels, shown)
-			case bundle.Plausibility:
-				grade := e.Grades[piece.Unit]
-				sequence.Focus = []int{piece.Sequence.Focus.Start, piece.Sequence.Focus.End}
+			gold, labels := e.GoldFor(t), t.Head().Labels
+			switch t.Kind {
+			case bundle.MultiLabelKind:
+				sequence.Targets[t.Name] = labelTargets(e, gold, labels, shown)
+			case bundle.SpansKind:
+				sequence.Targets[t.Name] = spansShown(e, gold, labels, shown)
+			case bundle.OrdinalKind:
+				grade := gold.Grades[0] // every part of a text gets the text's
+				if t.AppliesTo == bundle.Fillers {
+					grade = gold.Grades[piece.Unit]
+				}
 				sequence.Targets[t.Name] = gradeTarget{slices.Index(labels, grade.Label), grade.Score}
 			}
 		}
@@ -93,22 +96,22 @@ func renumber(words []int) ([]int, text.Range) {
 	return words, shown
 }
 
-// techniqueTargets gives a sequence of a longer text only the labels whose spans it
+// labelTargets gives a sequence of a longer text only the labels whose spans it
 // shows. A label with no span could be anywhere, so every sequence gets it.
-func techniqueTargets(e *example.Example, labels []string, shown text.Range) []int {
-	words := e.Words(e.Spans)
+func labelTargets(e *example.Example, gold example.Gold, labels []string, shown text.Range) []int {
+	words := e.Words(gold.Spans)
 	targets := make([]int, len(labels))
 	for k, label := range labels {
 		located, inSequence := false, false
-		for i, span := range e.Spans {
+		for i, span := range gold.Spans {
 			if span.Label == label {
 				located, inSequence = true, inSequence || words[i].Overlap(shown) > 0
 			}
 		}
 		switch {
-		case slices.Contains(e.Labels, label) && (inSequence || !located):
+		case slices.Contains(gold.Labels, label) && (inSequence || !located):
 			targets[k] = present
-		case slices.Contains(e.Unknown, label):
+		case slices.Contains(gold.Unknown, label):
 			targets[k] = unknown
 		default:
 			targets[k] = absent
@@ -117,16 +120,16 @@ func techniqueTargets(e *example.Example, labels []string, shown text.Range) []i
 	return targets
 }
 
-func spansShown(e *example.Example, spans []example.Span, labels []string, shown text.Range) spanTargets {
+func spansShown(e *example.Example, gold example.Gold, labels []string, shown text.Range) spanTargets {
 	targets := spanTargets{Spans: [][3]int{}, Unknown: []int{}}
-	for i, words := range e.Words(spans) {
+	for i, words := range e.Words(gold.Spans) {
 		if words.Overlap(shown) > 0 {
 			start, end := max(words.Start, shown.Start), min(words.End, shown.End)
-			targets.Spans = append(targets.Spans, [3]int{slices.Index(labels, spans[i].Label), start - shown.Start, end - shown.Start})
+			targets.Spans = append(targets.Spans, [3]int{slices.Index(labels, gold.Spans[i].Label), start - shown.Start, end - shown.Start})
 		}
 	}
 	for k, label := range labels {
-		if slices.Contains(e.Unknown, label) {
+		if slices.Contains(gold.Unknown, label) {
 			targets.Unknown = append(targets.Unknown, k)
 		}
 	}

@@ -11,13 +11,11 @@ import (
 
 	"github.com/suasion/suasion/internal/eval"
 	"github.com/suasion/suasion/internal/eval/example"
+	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/internal/model"
-	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/internal/model/bundle"
-	"github.com/suasion/suasion/internal/model/onnx"
 	"github.com/suasion/suasion/internal/modeltest"
 	"github.com/suasion/suasion/internal/task"
-	"github.com/suasion/suasion/pipeline"
 )
 
 func must[T any](value T, err error) T {
@@ -27,13 +25,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func readExamples(t *testing.T, models string, lines ...string) ([]*example.Example, []*task.Task, error) {
+func readExamples(t *testing.T, models string, lines ...string) ([]*example.Example, task.Set, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "examples.jsonl")
 	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return eval.ReadExamples(path, must(bundle.OpenSet(models)))
+	return eval.ReadExamples(path, must(task.OpenSet(models)))
 }
 
 func newTrial(t *testing.T, models string, lines ...string) *eval.Trial {
@@ -42,21 +40,18 @@ func newTrial(t *testing.T, models string, lines ...string) *eval.Trial {
 }
 
 // trialOf takes the tasks that the examples are labelled for, unless some are given.
-func trialOf(t *testing.T, models string, only []*task.Task, lines ...string) *eval.Trial {
+func trialOf(t *testing.T, models string, only []string, lines ...string) *eval.Trial {
 	t.Helper()
 	examples, tasks, err := readExamples(t, models, lines...)
-	if only != nil {
-		tasks = only
-	}
-	if err == nil {
-		err = onnx.Load(modeltest.Runtime())
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := must(pipeline.Open(pipeline.Options{Models: models, Tasks: task.Names(tasks), Workers: 2, Batch: batch.Policy{Tokens: 256}}))
-	t.Cleanup(func() { _ = p.Close() })
-	return must(eval.NewTrial(t.Context(), p, examples))
+	if only == nil {
+		only = tasks.Names()
+	}
+	engine := must(inference.Open(must(inference.Runtime{Library: modeltest.Runtime(), Workers: 2}.Config([]string{models}, only)), nil))
+	t.Cleanup(func() { _ = engine.Close() })
+	return must(eval.NewTrial(t.Context(), engine, examples))
 }
 
 func TestEveryBadExampleIsReportedByLine(t *testing.T) {
@@ -70,6 +65,9 @@ func TestEveryBadExampleIsReportedByLine(t *testing.T) {
 		{"{\"text\": \"caf\xe9\", \"labels\": []}", "the line is not UTF-8"},
 		{`{"clarification": {"sentence": "___", "fillers": ["a"]}, "grades": []}`, "there are 0 grades for 1 fillers"},
 		{`{"clarification": {"sentence": "___", "fillers": ["a"]}, "grades": [{"label": "NEUTRAL"}]}`, "score 0 is not from 1 to 5"},
+		{`{"text": "a", "tasks": {"techniques": {"labels": []}}}`, "techniques has fields of its own"},
+		{`{"text": "a", "tasks": {"tone": {"spans": [{"label": "rude", "start": 0, "end": 2}]}}}`, `task "tone": span 0 to 2`},
+		{`{"text": "a", "tasks": {"tone": null}}`, "it is not labelled for any"},
 	}
 	var lines []string
 	for _, c := range cases {
@@ -109,7 +107,7 @@ func TestEachSequenceOfALongExampleGetsTheTargetsThatItShows(t *testing.T) {
 	}
 }
 
-func TestCalibrationMendsAThreshold(t *testing.T) {
+func TestCalibrationFixesAThreshold(t *testing.T) {
 	dir := filepath.Join(modeltest.CopyStarter(t), "techniques")
 	modeltest.EditManifest(t, dir, func(m *bundle.Manifest) {
 		m.Tasks["techniques"] = &bundle.Head{Labels: m.Tasks["techniques"].Labels, Threshold: 0.99999}
@@ -158,7 +156,7 @@ func TestSpansCalibratedAloneAreScoredOutOfTheTechniquesSampleToo(t *testing.T) 
 	lines := slices.Repeat([]string{spans, text + `"labels": ["Name calling/Labeling"], "spans": []}`}, 20)
 
 	together := must(newTrial(t, dir, lines...).Calibrate("mine.jsonl"))[1]
-	alone := must(trialOf(t, dir, []*task.Task{task.Spans}, lines...).Calibrate("mine.jsonl"))[0]
+	alone := must(trialOf(t, dir, []string{bundle.Spans}, lines...).Calibrate("mine.jsonl"))[0]
 	if alone.Metrics["f1"] != together.Metrics["f1"] {
 		t.Errorf("alone: %+v; together: %+v", alone, together)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // findings puts every task's answers in one form: labelled ranges of
-// characters, words or fillers. A technique's range is the one text.
+// characters, words or fillers. A multi-label answer's range is the one text.
 type findings = metric.Pair[metric.Span]
 
 func each[From, To any](from []From, convert func(From) To) []To {
@@ -21,16 +21,16 @@ func each[From, To any](from []From, convert func(From) To) []To {
 	return to
 }
 
-// techniques gives the answer's labels, but for those that the example cannot judge.
-func (a answered) techniques() []string {
-	given := slices.Clone(a.answer.(task.LabelsAnswer).Labels)
-	return slices.DeleteFunc(given, func(label string) bool { return slices.Contains(a.Unknown, label) })
+// labels gives the answer's labels, but for those that the example cannot judge.
+func (a answered) labels() []string {
+	predicted := slices.Clone(a.answer.(task.LabelsAnswer).Labels)
+	return slices.DeleteFunc(predicted, func(label string) bool { return slices.Contains(a.gold.Unknown, label) })
 }
 
-// spans is techniques for the two span tasks.
+// spans gives the answer's spans, but for those that the example cannot judge.
 func (a answered) spans() []task.Span {
-	given := slices.Clone(a.answer.(task.SpansAnswer).Spans)
-	return slices.DeleteFunc(given, func(span task.Span) bool { return slices.Contains(a.Unknown, span.Label) })
+	predicted := slices.Clone(a.answer.(task.SpansAnswer).Spans)
+	return slices.DeleteFunc(predicted, func(span task.Span) bool { return slices.Contains(a.gold.Unknown, span.Label) })
 }
 
 func asExample(s task.Span) example.Span {
@@ -39,32 +39,32 @@ func asExample(s task.Span) example.Span {
 
 func wholeText(label string) metric.Span { return metric.Span{Label: label, Range: text.Range{End: 1}} }
 
-func techniqueFindings(a answered) findings {
-	return findings{Predicted: each(a.techniques(), wholeText), Gold: each(a.Labels, wholeText)}
+func labelFindings(a answered) findings {
+	return findings{Predicted: each(a.labels(), wholeText), Gold: each(a.gold.Labels, wholeText)}
 }
 
-func spanFindings(a answered) findings {
+func characterFindings(a answered) findings {
 	characters := func(s example.Span) metric.Span {
 		return metric.Span{Label: s.Label, Range: text.Range{Start: s.Start, End: s.End}}
 	}
-	return findings{Predicted: each(each(a.spans(), asExample), characters), Gold: each(a.Spans, characters)}
+	return findings{Predicted: each(each(a.spans(), asExample), characters), Gold: each(a.gold.Spans, characters)}
 }
 
-func discourseFindings(a answered) findings {
+func wordFindings(a answered) findings {
 	words := func(spans []example.Span) (ranges []metric.Span) {
 		for i, r := range a.Words(spans) {
 			ranges = append(ranges, metric.Span{Label: spans[i].Label, Range: r})
 		}
 		return ranges
 	}
-	return findings{Predicted: words(each(a.spans(), asExample)), Gold: words(a.Discourse)}
+	return findings{Predicted: words(each(a.spans(), asExample)), Gold: words(a.gold.Spans)}
 }
 
 func gradeFindings(a answered) (f findings) {
-	for i, grade := range a.answer.(task.FillersAnswer).Fillers {
+	for i, grade := range task.GradesOf(a.answer) {
 		filler := text.Range{Start: i, End: i + 1}
 		f.Predicted = append(f.Predicted, metric.Span{Label: grade.Label, Range: filler})
-		f.Gold = append(f.Gold, metric.Span{Label: a.Grades[i].Label, Range: filler})
+		f.Gold = append(f.Gold, metric.Span{Label: a.gold.Grades[i].Label, Range: filler})
 	}
 	return f
 }

@@ -13,49 +13,51 @@ import (
 
 // goldLabels gives the labels that an example uses for a task, or nil if it is
 // not labelled for that task.
-func goldLabels(e *example.Example, taskName string) []string {
-	switch {
-	case taskName == bundle.Techniques:
-		return e.Labels
-	case taskName == bundle.Spans && e.Spans != nil:
-		return example.LabelsOf(e.Spans)
-	case taskName == bundle.Discourse && e.Discourse != nil:
-		return example.LabelsOf(e.Discourse)
-	case taskName == bundle.Plausibility:
-		var labels []string
-		for _, grade := range e.Grades {
+func goldLabels(e *example.Example, t *task.Task) (labels []string) {
+	switch gold := e.GoldFor(t); {
+	case t.Kind == bundle.MultiLabelKind:
+		return gold.Labels
+	case t.Kind == bundle.SpansKind && gold.Spans != nil:
+		return example.LabelsOf(gold.Spans)
+	case t.Kind == bundle.OrdinalKind:
+		for _, grade := range gold.Grades {
 			labels = append(labels, grade.Label)
 		}
-		return labels
 	}
-	return nil
+	return labels
 }
 
 // labelledFor gives those of the tasks that the example is labelled for.
-func labelledFor(e *example.Example, tasks []*task.Task) []*task.Task {
-	return slices.DeleteFunc(slices.Clone(tasks), func(t *task.Task) bool { return goldLabels(e, t.Name) == nil })
+func labelledFor(e *example.Example, tasks task.Set) task.Set {
+	return tasks.Where(func(t *task.Task) bool { return goldLabels(e, t) != nil })
 }
 
-// ReadExamples reads a file and checks its labels against the bundles, which are
-// given by task. It also gives the tasks that the file and the bundles share.
-func ReadExamples(path string, set map[string]*bundle.Bundle) ([]*example.Example, []*task.Task, error) {
-	served := slices.DeleteFunc(slices.Clone(task.All), func(t *task.Task) bool { return set[t.Name] == nil })
+// ReadExamples reads a file and checks its labels against the served tasks. It
+// also gives those of the tasks that the file is labelled for.
+func ReadExamples(path string, served task.Set) ([]*example.Example, task.Set, error) {
 	used := map[*task.Task]bool{}
 	examples, err := example.Read(path, func(e *example.Example) error {
 		tasks := labelledFor(e, served)
 		if len(tasks) == 0 {
-			return fmt.Errorf("it is not labelled for any of the tasks %v", task.Names(served))
+			return fmt.Errorf("it is not labelled for any of the tasks %v", served.Names())
 		}
 		for _, t := range tasks {
 			used[t] = true
-			known := set[t.Name].Tasks[t.Name].Labels
-			for _, label := range goldLabels(e, t.Name) {
-				if !slices.Contains(known, label) {
-					return fmt.Errorf("%q is not one of the %s labels %q", label, t.Name, known)
-				}
+			if err := checkGold(e, t); err != nil {
+				return err
 			}
 		}
 		return nil
 	})
-	return examples, slices.DeleteFunc(served, func(t *task.Task) bool { return !used[t] }), err
+	return examples, served.Where(func(t *task.Task) bool { return used[t] }), err
+}
+
+func checkGold(e *example.Example, t *task.Task) error {
+	known := t.Head().Labels
+	for _, label := range goldLabels(e, t) {
+		if !slices.Contains(known, label) {
+			return fmt.Errorf("%q is not one of the %s labels %q", label, t.Name, known)
+		}
+	}
+	return e.CheckGrades(e.GoldFor(t).Grades, t.AppliesTo)
 }

@@ -10,9 +10,10 @@ import (
 // Metrics holds a task's figures by name.
 type Metrics = map[string]float64
 
-// answered is an example with the answer that the service would publish for one task.
+// answered is an example with its right answer for one task, and the one that the service would publish.
 type answered struct {
 	*example.Example
+	gold   example.Gold
 	answer task.Answer
 }
 
@@ -26,20 +27,26 @@ type judge struct {
 	forecasts func(answered) []metric.Forecast
 }
 
-var judges = map[string]judge{
-	bundle.Techniques:   {measureTechniques, techniqueFindings, metric.Matched, techniqueForecasts},
-	bundle.Spans:        {measureSpans, spanFindings, overlapRates, spanForecasts},
-	bundle.Discourse:    {measureDiscourse, discourseFindings, metric.Matched, discourseForecasts},
-	bundle.Plausibility: {measurePlausibility, gradeFindings, metric.Matched, gradeForecasts},
+func judgeOf(t *task.Task) judge {
+	switch {
+	case t.Kind == bundle.MultiLabelKind:
+		return judge{measureLabels, labelFindings, metric.Matched, labelForecasts}
+	case t.Kind == bundle.SpansKind && t.Locates != "":
+		return judge{measureLocatedSpans, characterFindings, overlapRates, locatedSpanForecasts}
+	case t.Kind == bundle.SpansKind:
+		return judge{measureDetectedSpans, wordFindings, metric.Matched, detectedSpanForecasts}
+	default:
+		return judge{measureGrades, gradeFindings, metric.Matched, gradeForecasts}
+	}
 }
 
 // Nearly all scores are close to 0 and rightly so, which would hide the error of those that matter.
-const leastTechniqueScore = 0.1
+const leastLabelScore = 0.1
 
-func measureTechniques(answers []answered, labels []string) Metrics {
+func measureLabels(answers []answered, labels []string) Metrics {
 	var texts []metric.Pair[string]
 	for _, a := range answers {
-		texts = append(texts, metric.Pair[string]{Predicted: a.techniques(), Gold: a.Labels})
+		texts = append(texts, metric.Pair[string]{Predicted: a.labels(), Gold: a.gold.Labels})
 	}
 	metrics := Metrics{}
 	metrics["micro_f1"], metrics["macro_f1"] = metric.LabelF1(texts, labels)
@@ -49,30 +56,30 @@ func measureTechniques(answers []answered, labels []string) Metrics {
 	if share, loaded := metric.FlaggedLoaded(texts); loaded > 0 {
 		metrics["flagged_loaded"] = share
 	}
-	metrics["calibration_error"] = metric.CalibrationError(forecasts(answers, techniqueForecasts), leastTechniqueScore)
+	metrics["calibration_error"] = metric.CalibrationError(forecasts(answers, labelForecasts), leastLabelScore)
 	return metrics
 }
 
-func measureSpans(answers []answered, labels []string) Metrics {
-	// Examples cannot hold a span of a technique that the detector lacks.
-	precision, recall, f1 := metric.SpanOverlap(each(answers, func(a answered) findings { return only(spanFindings(a), labels) }))
+func measureLocatedSpans(answers []answered, labels []string) Metrics {
+	// Examples cannot hold a span of a label that the detector lacks.
+	precision, recall, f1 := metric.SpanOverlap(each(answers, func(a answered) findings { return only(characterFindings(a), labels) }))
 	return Metrics{
 		"precision": precision, "recall": recall, "f1": f1,
-		"calibration_error": metric.CalibrationError(forecasts(answers, spanForecasts), 0),
+		"calibration_error": metric.CalibrationError(forecasts(answers, locatedSpanForecasts), 0),
 	}
 }
 
-func measureDiscourse(answers []answered, labels []string) Metrics {
-	return Metrics{"f1": metric.MatchedF1(each(answers, discourseFindings), labels)}
+func measureDetectedSpans(answers []answered, labels []string) Metrics {
+	return Metrics{"f1": metric.MatchedF1(each(answers, wordFindings), labels)}
 }
 
-func measurePlausibility(answers []answered, _ []string) Metrics {
+func measureGrades(answers []answered, _ []string) Metrics {
 	var predicted, gold []float64
 	right := 0
 	for _, a := range answers {
-		for i, grade := range a.answer.(task.FillersAnswer).Fillers {
-			predicted, gold = append(predicted, grade.Score), append(gold, a.Grades[i].Score)
-			if grade.Label == a.Grades[i].Label {
+		for i, grade := range task.GradesOf(a.answer) {
+			predicted, gold = append(predicted, grade.Score), append(gold, a.gold.Grades[i].Score)
+			if grade.Label == a.gold.Grades[i].Label {
 				right++
 			}
 		}

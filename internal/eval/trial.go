@@ -10,10 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/suasion/suasion/internal/eval/example"
-	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/internal/text"
-	"github.com/suasion/suasion/pipeline"
 )
 
 // examplesInFlight is enough to fill batches.
@@ -22,9 +21,9 @@ const examplesInFlight = 256
 // Trial holds the models' predictions of some examples. Predictions come before any
 // threshold, so thresholds can be tried without running the models again.
 type Trial struct {
-	pipeline *pipeline.Pipeline
-	cases    []trialCase
-	digest   string
+	tasks  task.Set
+	cases  []trialCase
+	digest string
 }
 
 type trialCase struct {
@@ -43,14 +42,19 @@ type Report struct {
 	Metrics     Metrics `json:"metrics"`
 }
 
-// NewTrial reads the examples through the pipeline.
-func NewTrial(ctx context.Context, p *pipeline.Pipeline, examples []*example.Example) (*Trial, error) {
-	trial := &Trial{pipeline: p, cases: make([]trialCase, len(examples)), digest: digest(examples)}
+// NewTrial runs the examples through the engine's tasks.
+func NewTrial(ctx context.Context, engine *inference.Engine, examples []*example.Example) (*Trial, error) {
+	models, err := engine.Acquire()
+	if err != nil {
+		return nil, err
+	}
+	defer engine.Release(models)
+	trial := &Trial{tasks: models.Tasks, cases: make([]trialCase, len(examples)), digest: digest(examples)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(examplesInFlight)
 	for i, e := range examples {
 		group.Go(func() error {
-			predictions, err := p.Read(ctx, e.Post, labelledFor(e, p.Tasks()))
+			predictions, err := engine.Predict(ctx, models, e.Post, labelledFor(e, trial.tasks))
 			if err != nil {
 				return fmt.Errorf("line %d: %w", e.Line, err)
 			}
@@ -79,7 +83,7 @@ func digest(examples []*example.Example) string {
 // were fitted on these same examples.
 func (t *Trial) Reports() []Report {
 	var reports []Report
-	for _, tk := range t.pipeline.Tasks() {
+	for _, tk := range t.tasks {
 		reports = append(reports, t.report(tk, t.calibratedHere(tk)))
 	}
 	return reports
@@ -88,7 +92,7 @@ func (t *Trial) Reports() []Report {
 // calibratedHere gives those of a task and its needs that were calibrated on these examples.
 func (t *Trial) calibratedHere(tk *task.Task) []*task.Task {
 	return slices.DeleteFunc(tk.WithNeeds(), func(needed *task.Task) bool {
-		quality := t.pipeline.Bundle(needed).Quality
+		quality := needed.Bundle.Quality
 		if quality != nil && quality.Digest == "" { // better to cross-fit needlessly than to flatter
 			return quality.Count != len(t.cases)
 		}
@@ -99,8 +103,8 @@ func (t *Trial) calibratedHere(tk *task.Task) []*task.Task {
 func (t *Trial) report(tk *task.Task, refit []*task.Task) Report {
 	answers := t.crossFitted(tk, refit)
 	return Report{
-		Task: tk.Name, Model: t.pipeline.ModelID(tk), Examples: len(answers), CrossFitted: len(refit) > 0,
-		Metrics: judges[tk.Name].measure(answers, t.head(tk).Labels),
+		Task: tk.Name, Model: tk.ModelID(), Examples: len(answers), CrossFitted: len(refit) > 0,
+		Metrics: judgeOf(tk).measure(answers, tk.Head().Labels),
 	}
 }
 
@@ -118,16 +122,14 @@ func (t *Trial) crossFitted(tk *task.Task, refit []*task.Task) (answers []answer
 	return answers
 }
 
-func (t *Trial) head(tk *task.Task) *bundle.Head { return t.pipeline.Bundle(tk).Tasks[tk.Name] }
-
 func labelled(cases []trialCase, tk *task.Task) []trialCase {
-	return slices.DeleteFunc(slices.Clone(cases), func(c trialCase) bool { return goldLabels(c.Example, tk.Name) == nil })
+	return slices.DeleteFunc(slices.Clone(cases), func(c trialCase) bool { return goldLabels(c.Example, tk) == nil })
 }
 
 func answer(tk *task.Task, cases []trialCase) []answered {
 	answers := make([]answered, len(cases))
 	for i, c := range cases {
-		answers[i] = answered{c.Example, tk.Answer(c.Post, c.predictions, task.Options{OffsetUnit: text.CodePoint})}
+		answers[i] = answered{c.Example, c.GoldFor(tk), tk.Answer(c.Post, c.predictions, task.Options{OffsetUnit: text.CodePoint})}
 	}
 	return answers
 }

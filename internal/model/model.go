@@ -28,9 +28,9 @@ type Member struct {
 	bundle.Member
 	Tokenizer *tokenizer.Tokenizer
 
-	manifest *bundle.Manifest
-	tasks    []string
-	sessions []*onnx.Session // one for each device
+	manifest      *bundle.Manifest
+	inputs, tasks []string
+	sessions      []*onnx.Session // one for each device
 }
 
 // OpenTokenizers loads enough of a bundle to encode text, so it works on a
@@ -46,7 +46,7 @@ func OpenTokenizers(b *bundle.Bundle) (*Model, error) {
 		if err != nil {
 			return nil, m.abandon(fmt.Errorf("%s: %w", spec.Tokenizer, err))
 		}
-		m.Members = append(m.Members, &Member{Member: spec, Tokenizer: tok, manifest: &b.Manifest, tasks: b.TaskNames()})
+		m.Members = append(m.Members, &Member{Member: spec, Tokenizer: tok, manifest: &b.Manifest, inputs: inputNames(&b.Manifest), tasks: b.TaskNames()})
 	}
 	return m, nil
 }
@@ -66,7 +66,7 @@ func Open(b *bundle.Bundle, devices Devices) (*Model, error) {
 }
 
 func (m *Member) openGraph(b *bundle.Bundle, devices Devices) error {
-	graph := onnx.Graph{Inputs: m.inputNames(), Outputs: m.tasks, CUDA: len(devices.GPUs) > 0}
+	graph := onnx.Graph{Inputs: m.inputs, Outputs: m.tasks, CUDA: len(devices.GPUs) > 0}
 	if graph.CUDA && m.Precision != "float16" {
 		return fmt.Errorf("it is %s, and parts of it would run on the CPU: export it with \"suasion-train BUNDLE --precision float16\", or use --device cpu", m.Precision)
 	}

@@ -16,7 +16,7 @@ import (
 type Sequence struct {
 	IDs      []int32
 	Segments []int32
-	// Focus is the filler's tokens, for plausibility.
+	// Focus is the tokens that an ordinal task grades: a filler's, or all of a text's.
 	Focus text.Range
 }
 
@@ -25,9 +25,9 @@ type Output map[string][]float32
 
 func isNotFinite(v float32) bool { return !(v >= -math.MaxFloat32 && v <= math.MaxFloat32) }
 
-func (m *Member) inputNames() []string {
+func inputNames(manifest *bundle.Manifest) []string {
 	names := []string{"input_ids", "attention_mask", "token_type_ids"}
-	if m.manifest.Tasks[bundle.Plausibility] != nil {
+	if manifest.HasKind(bundle.OrdinalKind) {
 		names = append(names, "focus_mask")
 	}
 	return names
@@ -51,7 +51,7 @@ func (m *Member) Run(device int, sequences []Sequence, padded batch.Shape) ([]Ou
 	for at := len(sequences) * width; at < size; at += width {
 		mask[at], focus[at] = 1, 1 // a sequence with no token would divide by zero
 	}
-	inputs := [][]int64{ids, mask, segments, focus}[:len(m.inputNames())]
+	inputs := [][]int64{ids, mask, segments, focus}[:len(m.inputs)]
 	tensors, err := m.sessions[device].Run(padded.Sequences, width, inputs...)
 	if err != nil {
 		return nil, err

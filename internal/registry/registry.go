@@ -16,7 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/internal/cluster"
-	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // Options say where the registry is. All but URL may be empty.
@@ -26,11 +26,11 @@ type Options struct {
 	CAFile string
 }
 
-// Registry is an extract.Schemas. It fetches each schema once, since a registered schema never changes.
+// Registry is a record.Schemas. It fetches each schema once, since a registered schema never changes.
 type Registry struct {
 	client  *sr.Client
 	log     *zap.Logger
-	schemas sync.Map // extract.SchemaID to *avro.Schema
+	schemas sync.Map // record.SchemaID to *avro.Schema
 }
 
 // New connects to nothing yet.
@@ -54,8 +54,8 @@ func New(options Options, log *zap.Logger) (*Registry, error) {
 	return &Registry{client: client, log: log}, err
 }
 
-// ToJSON implements extract.Schemas.
-func (r *Registry) ToJSON(ctx context.Context, id extract.SchemaID, payload []byte) ([]byte, error) {
+// ToJSON implements record.Schemas.
+func (r *Registry) ToJSON(ctx context.Context, id record.SchemaID, payload []byte) ([]byte, error) {
 	schema, err := r.schema(ctx, id)
 	if err != nil {
 		return nil, fmt.Errorf("schema %s: %w", id, err)
@@ -72,7 +72,7 @@ func (r *Registry) ToJSON(ctx context.Context, id extract.SchemaID, payload []by
 	return converted, nil
 }
 
-func (r *Registry) schema(ctx context.Context, id extract.SchemaID) (*avro.Schema, error) {
+func (r *Registry) schema(ctx context.Context, id record.SchemaID) (*avro.Schema, error) {
 	if known, ok := r.schemas.Load(id); ok {
 		return known.(*avro.Schema), nil
 	}
@@ -163,9 +163,9 @@ func (r *Registry) fetch(ctx context.Context, request func() (sr.Schema, error))
 	}
 	switch {
 	case err != nil:
-		return schema, fmt.Errorf("%w: %w", extract.ErrUnavailable, err)
+		return schema, fmt.Errorf("%w: %w", record.ErrUnavailable, err)
 	case refusal == nil:
 		return schema, nil
 	}
-	return schema, fmt.Errorf("%w: %s gave status %d; check schema_registry and its credentials", extract.ErrUnavailable, refusal.URL, refusal.StatusCode)
+	return schema, fmt.Errorf("%w: %s gave status %d; check schema_registry and its credentials", record.ErrUnavailable, refusal.URL, refusal.StatusCode)
 }

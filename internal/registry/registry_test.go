@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/suasion/suasion/internal/extract"
 	"github.com/suasion/suasion/internal/kafkatest"
 	"github.com/suasion/suasion/internal/registry"
+	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/record"
 )
 
@@ -77,13 +77,13 @@ func newServer(t *testing.T) *server {
 	return s
 }
 
-func (s *server) extractor(t *testing.T, password string, log *kafkatest.Log) *extract.Extractor {
+func (s *server) dryRun(t *testing.T, password string, log *kafkatest.Log) *pipeline.DryRun {
 	authority := filepath.Join(t.TempDir(), "ca.pem")
 	kafkatest.Must(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw}), 0o600))
 	schemas, err := registry.New(registry.Options{URL: s.URL, Username: "reader", Password: password, CAFile: authority}, log.Logger)
 	kafkatest.Must(t, err)
-	shape := extract.Shape{Text: []string{"text|after.text"}, ID: "id|after.id", KeyID: "id"}
-	e, err := extract.NewExtractor(extract.Options{Shape: shape, Schemas: schemas, MaxRecordBytes: 1000, MaxTextBytes: 1000})
+	input := pipeline.Input{Text: []string{"text|after.text"}, ID: "id|after.id", KeyID: "id", Schemas: schemas, MaxRecordBytes: 1000, MaxTextBytes: 1000}
+	e, err := pipeline.NewDryRun(pipeline.Options{Input: input})
 	kafkatest.Must(t, err)
 	return e
 }
@@ -94,7 +94,7 @@ func framed(id byte, payload string) record.Record {
 
 func TestEachFramingIsReadAndEachSchemaFetchedOnce(t *testing.T) {
 	s := newServer(t)
-	e := s.extractor(t, "hunter2", kafkatest.NewLog(t))
+	e := s.dryRun(t, "hunter2", kafkatest.NewLog(t))
 	inHeader := func(frame string) record.Record {
 		return record.Record{Value: []byte(avroPost), Headers: []record.Header{{Key: "__value_schema_id", Value: []byte(frame)}}}
 	}
@@ -108,12 +108,12 @@ func TestEachFramingIsReadAndEachSchemaFetchedOnce(t *testing.T) {
 			"reference":      framed(8, "\x00\x02"+avroPost),
 			"JSON":           framed(99, `{"id": 0, "text": "café"}`),
 		} {
-			if post, err := e.Extract(t.Context(), r); err != nil || post.ID != "0" || post.Text != "café" {
+			if post, err := e.Try(t.Context(), r); err != nil || post.ID != "0" || post.Text != "café" {
 				t.Errorf("%s: got %+v (%v)", name, post, err)
 			}
 		}
 	}
-	if post, err := e.Extract(t.Context(), record.Record{Key: framed(7, "\x54\x00").Value}); err != nil || post.ID != "42" || post.Kind != extract.Deleted {
+	if post, err := e.Try(t.Context(), record.Record{Key: framed(7, "\x54\x00").Value}); err != nil || post.ID != "42" || post.Outcome != record.Deleted {
 		t.Errorf("an Avro key: got %+v (%v)", post, err)
 	}
 	if requests := s.requests.Load(); requests != 5 {
@@ -122,7 +122,7 @@ func TestEachFramingIsReadAndEachSchemaFetchedOnce(t *testing.T) {
 }
 
 func TestABadRecordIsItsOwnFault(t *testing.T) {
-	e := newServer(t).extractor(t, "hunter2", kafkatest.NewLog(t))
+	e := newServer(t).dryRun(t, "hunter2", kafkatest.NewLog(t))
 	for want, r := range map[string]record.Record{
 		"schema 50: the schema registry does not have it":  framed(50, avroPost),
 		"4294967295: the schema registry does not have it": {Value: []byte("\x00\xff\xff\xff\xffjunk")},
@@ -131,10 +131,12 @@ func TestABadRecordIsItsOwnFault(t *testing.T) {
 		"not Avro of schema 8":                             framed(8, "\x00\x00 and more"),
 		"not Avro of schema 10":                            framed(10, "\xfe\xff\xff\xff\xff\x7f\x00"), // 2^41 items of no bytes
 	} {
-		_, err := e.Extract(t.Context(), r)
-		kafkatest.WantError(t, err, want)
-		if errors.Is(err, extract.ErrUnavailable) {
+		result, err := e.Try(t.Context(), r)
+		if err != nil {
 			t.Errorf("%v would stop the service", err)
+		}
+		if result.Outcome != record.Failed || !strings.Contains(result.Reason, want) {
+			t.Errorf("got %s: %s, want %s", result.Outcome, result.Reason, want)
 		}
 	}
 }
@@ -142,10 +144,13 @@ func TestABadRecordIsItsOwnFault(t *testing.T) {
 func TestAnOutageIsWaitedOut(t *testing.T) {
 	for _, status := range []int32{-1, 429, 500, 503} {
 		s, log, done := newServer(t), kafkatest.NewLog(t), make(chan error)
-		e := s.extractor(t, "hunter2", log)
+		e := s.dryRun(t, "hunter2", log)
 		s.status.Store(status)
 		go func() {
-			_, err := e.Extract(t.Context(), framed(7, avroPost))
+			result, err := e.Try(t.Context(), framed(7, avroPost))
+			if err == nil && result.Outcome == record.Failed {
+				err = errors.New(result.Reason)
+			}
 			done <- err
 		}()
 		log.Await("asking the schema registry")
@@ -154,16 +159,16 @@ func TestAnOutageIsWaitedOut(t *testing.T) {
 	}
 }
 
-func TestWrongSettingsAndAStopNeverBlameTheRecord(t *testing.T) {
+func TestWrongSettingsAndAStopAreNeverTheRecordsFault(t *testing.T) {
 	s := newServer(t)
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	_, interrupted := s.extractor(t, "hunter2", kafkatest.NewLog(t)).Extract(stopped, framed(7, avroPost))
-	_, wrongPassword := s.extractor(t, "hunter3", kafkatest.NewLog(t)).Extract(t.Context(), framed(7, avroPost))
+	_, interrupted := s.dryRun(t, "hunter2", kafkatest.NewLog(t)).Try(stopped, framed(7, avroPost))
+	_, wrongPassword := s.dryRun(t, "hunter3", kafkatest.NewLog(t)).Try(t.Context(), framed(7, avroPost))
 	s.status.Store(404)
-	_, wrongURL := s.extractor(t, "hunter2", kafkatest.NewLog(t)).Extract(t.Context(), framed(7, avroPost))
+	_, wrongURL := s.dryRun(t, "hunter2", kafkatest.NewLog(t)).Try(t.Context(), framed(7, avroPost))
 	for _, err := range []error{interrupted, wrongPassword, wrongURL} {
-		if !errors.Is(err, extract.ErrUnavailable) || strings.Contains(err.Error(), "hunter") {
+		if !errors.Is(err, record.ErrUnavailable) || strings.Contains(err.Error(), "hunter") {
 			t.Errorf("got %v", err)
 		}
 	}

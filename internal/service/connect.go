@@ -11,20 +11,29 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/cluster"
-	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/producer"
 )
 
 const connectPause = 500 * time.Millisecond
 
 // OutputTopics lists the topics that running the tasks writes to.
-func OutputTopics(prefix string, tasks []*task.Task) []string {
+func OutputTopics(prefix string, tasks []string) []string {
 	topics := producer.Topics{Prefix: prefix}
 	var names []string
-	for _, t := range tasks {
-		names = append(names, topics.Task(t.Name))
+	for _, task := range tasks {
+		names = append(names, topics.Task(task))
 	}
 	return append(names, topics.Skipped(), topics.Dead())
+}
+
+// RefuseLoop fails if a task would publish to an input topic. Only the models know the tasks' names, so the settings alone cannot tell.
+func RefuseLoop(settings config.Settings, tasks []string) error {
+	var faults config.Faults
+	for _, task := range tasks {
+		topic := producer.Topics{Prefix: settings.OutputPrefix}.Task(task)
+		faults.Require(!slices.Contains(settings.Topics, topic), "topic", topic, config.NoOutputTopic)
+	}
+	return errors.Join(faults...)
 }
 
 // NewCluster applies the security settings. It connects to nothing yet.
@@ -41,7 +50,10 @@ func NewCluster(settings config.Settings) (*cluster.Cluster, error) {
 
 // Connect returns once Kafka answers and has the input topics and the tasks'
 // output topics. The caller closes the cluster.
-func Connect(ctx context.Context, settings config.Settings, tasks []*task.Task, log *zap.Logger) (*cluster.Cluster, error) {
+func Connect(ctx context.Context, settings config.Settings, tasks []string, log *zap.Logger) (*cluster.Cluster, error) {
+	if err := RefuseLoop(settings, tasks); err != nil {
+		return nil, err
+	}
 	c, err := NewCluster(settings)
 	if err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 		log.Info("listening", zap.String("address", server.Addr))
 	}
 
-	kafka, err := Connect(ctx, settings, p.Tasks(), log)
+	kafka, err := Connect(ctx, settings, p.TaskNames(), log)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil
@@ -102,7 +102,7 @@ func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(recor
 func ModelIDs(p *pipeline.Pipeline) map[string]string {
 	ids := map[string]string{}
 	for _, t := range p.Tasks() {
-		ids[t.Name] = p.ModelID(t)
+		ids[t.Name] = t.Model
 	}
 	return ids
 }

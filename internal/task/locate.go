@@ -13,28 +13,28 @@ import (
 )
 
 const (
-	// plausibleShare of its threshold is what a technique must score in a sentence group to get spans there.
-	plausibleShare = 0.5
+	// leastFraction of its threshold is what a label must score in a sentence group to get spans there.
+	leastFraction = 0.5
 	// undetectedScore stands for the detector's where it proposed nothing.
 	undetectedScore = 0.01
 )
 
-// Location is a technique's span, with the two scores that its own is estimated from.
+// Location is a predicted label's span, with the two scores that its own is estimated from.
 type Location struct {
 	Label string
 	Words text.Range
-	// LabelScore is the technique's calibrated score in the sentence group where the span starts.
+	// LabelScore is the label's calibrated score in the sentence group where the span starts.
 	DetectorScore, LabelScore float64
 }
 
-// Locate gives at least one span for each technique that is given, in the order of the Spans task's answer.
-func Locate(post *Post, predictions Predictions) (all []Location) {
-	given := techniquesOf(predictions).Labels
-	if len(given) == 0 {
+// Locate gives at least one span for each label that t.Located predicts, in the order of t's answer.
+func (t *Task) Locate(post *Post, predictions Predictions) (all []Location) {
+	predicted := t.Located.labels(predictions).Labels
+	if len(predicted) == 0 {
 		return nil
 	}
-	l := newLocator(post.Text, predictions)
-	for _, label := range given {
+	l := t.newLocator(post, predictions)
+	for _, label := range predicted {
 		all = append(all, l.locate(label)...)
 	}
 	slices.SortStableFunc(all, func(a, b Location) int { return cmp.Or(a.Words.Start-b.Words.Start, a.Words.End-b.Words.End) })
@@ -43,19 +43,21 @@ func Locate(post *Post, predictions Predictions) (all []Location) {
 
 // locator finds the spans of one text.
 type locator struct {
-	text                     *text.Text
-	groups                   []text.Range
-	phrases                  phrase.Finder
-	techniques, spans        ensemble.Prediction
-	techniquesHead, spanHead *bundle.Head
+	text                *text.Text
+	groups              []text.Range
+	phrases             phrase.Finder
+	labels, spans       ensemble.Prediction
+	labelHead, spanHead *bundle.Head
 	// fused has the spans of all labels, for a detector that fuses its members'.
 	fused []detect.Span
 }
 
-func newLocator(t *text.Text, predictions Predictions) *locator {
-	l := &locator{text: t, phrases: phrase.NewFinder(t), techniques: predictions[bundle.Techniques], spans: predictions[bundle.Spans]}
-	l.techniquesHead, l.spanHead = l.techniques.Bundle.Tasks[bundle.Techniques], l.spans.Bundle.Tasks[bundle.Spans]
-	l.groups = t.Groups(l.techniques.Bundle.GroupWords)
+func (t *Task) newLocator(post *Post, predictions Predictions) *locator {
+	l := &locator{
+		text: post.Text, groups: post.Text.Groups(t.Located.Bundle.GroupWords), phrases: phrase.NewFinder(post.Text),
+		labels: predictions[t.Locates], labelHead: t.Located.Head(),
+		spans: predictions[t.Name], spanHead: t.Head(),
+	}
 	if l.spans.Members != nil {
 		l.fused = detect.Fuse(l.spans.Members, l.spanHead)
 	}
@@ -63,18 +65,18 @@ func newLocator(t *text.Text, predictions Predictions) *locator {
 }
 
 func (l *locator) locate(label string) []Location {
-	technique := slices.Index(l.techniquesHead.Labels, label)
+	index := slices.Index(l.labelHead.Labels, label)
 	scoreAt := func(word int) float64 {
 		group := sort.Search(len(l.groups), func(i int) bool { return l.groups[i].End > word })
-		return l.techniquesHead.Calibrated(label, float64(l.techniques.Vectors[group][technique]))
+		return l.labelHead.Calibrated(label, float64(l.labels.Vectors[group][index]))
 	}
-	highest, _ := HighestGroup(l.techniques.Vectors, technique)
+	highest, _ := HighestGroup(l.labels.Vectors, index)
 	best := l.groups[highest]
 
 	var found []detect.Span
 	if k := slices.Index(l.spanHead.Labels, label); k >= 0 {
 		for _, p := range l.overThreshold(k) {
-			if scoreAt(p.Word) >= plausibleShare*l.techniquesHead.ThresholdOf(label) {
+			if scoreAt(p.Word) >= leastFraction*l.labelHead.ThresholdOf(label) {
 				found = append(found, l.readable(p)...)
 			}
 		}

@@ -6,24 +6,7 @@ import (
 	"github.com/suasion/suasion/internal/text"
 )
 
-// Spans gives the words that show each of a text's techniques.
-var Spans = &Task{
-	Name:    bundle.Spans,
-	Needs:   []*Task{Techniques},
-	Applies: hasText,
-	Encode:  encodeText,
-	Answer: func(post *Post, predictions Predictions, options Options) Answer {
-		head := predictions[bundle.Spans].Bundle.Tasks[bundle.Spans]
-		located := Locate(post, predictions)
-		spans := make([]wordSpan, len(located))
-		for i, l := range located {
-			spans[i] = wordSpan{l.Label, l.Words, head.SpanScore(l.DetectorScore, l.LabelScore)}
-		}
-		return spansAnswer(post.Text, spans, head.Detector, options)
-	},
-}
-
-// SpansAnswer is the answer of both span tasks.
+// SpansAnswer is the answer of a task of the kind spans.
 type SpansAnswer struct {
 	Spans []Span `json:"spans"`
 }
@@ -55,10 +38,19 @@ type wordSpan struct {
 	score float64
 }
 
-// spansOf gives a detector's spans as it found them, with its own scores.
-func spansOf(task string, post *Post, predictions Predictions, options Options) SpansAnswer {
-	prediction := predictions[task]
-	head := prediction.Bundle.Tasks[task]
+// locatedSpans gives the words that show each of the located task's predicted labels.
+func (t *Task) locatedSpans(post *Post, predictions Predictions, options Options) SpansAnswer {
+	head, located := t.Head(), t.Locate(post, predictions)
+	spans := make([]wordSpan, len(located))
+	for i, l := range located {
+		spans[i] = wordSpan{l.Label, l.Words, head.SpanScore(l.DetectorScore, l.LabelScore)}
+	}
+	return spansAnswer(post.Text, spans, head.Detector, options)
+}
+
+// detectedSpans gives a detector's spans as it found them, with its own scores.
+func (t *Task) detectedSpans(post *Post, predictions Predictions, options Options) SpansAnswer {
+	prediction, head := predictions[t.Name], t.Head()
 	var found []detect.Span
 	if prediction.Members != nil {
 		found = detect.Fuse(prediction.Members, head)

@@ -31,12 +31,12 @@ func proposing(t *text.Text, proposals []proposal) [][]float32 {
 
 // smears gives the spans of a text whose sentence groups score so for that label.
 func smears(t *text.Text, groups []float32, spans ensemble.Prediction) []task.Span {
-	techniques := ensemble.Prediction{Bundle: testBundle}
+	techniques := ensemble.Prediction{}
 	for _, score := range groups {
 		techniques.Vectors = append(techniques.Vectors, []float32{0, score})
 	}
 	predictions := task.Predictions{bundle.Techniques: techniques, bundle.Spans: spans}
-	return task.Spans.Answer(&task.Post{Text: t}, predictions, task.Options{OffsetUnit: text.Byte}).(task.SpansAnswer).Spans
+	return spansTask.Answer(&task.Post{Text: t}, predictions, task.Options{OffsetUnit: text.Byte}).(task.SpansAnswer).Spans
 }
 
 func texts(spans []task.Span) string {
@@ -65,7 +65,7 @@ func TestWhichSpansALabelGets(t *testing.T) {
 	} {
 		words := proposing(post, c.proposals)
 		for _, members := range [][][][]float32{nil, {words, words}} {
-			if got := texts(smears(post, c.groups, ensemble.Prediction{Bundle: testBundle, Vectors: words, Members: members})); got != c.want {
+			if got := texts(smears(post, c.groups, ensemble.Prediction{Vectors: words, Members: members})); got != c.want {
 				t.Errorf("%s, fusing %d members: got %q", name, len(members), got)
 			}
 		}
@@ -75,7 +75,7 @@ func TestWhichSpansALabelGets(t *testing.T) {
 func TestASpanScoresByItsDetectorAndItsGroup(t *testing.T) {
 	post := text.Normalize(threeGroups)
 	words := proposing(post, []proposal{{2, 4, 0.8}, {6, 8, 0.8}, {10, 12, 0.6}})
-	got := smears(post, []float32{0.9, 0.5, 0.5}, ensemble.Prediction{Bundle: testBundle, Vectors: words})
+	got := smears(post, []float32{0.9, 0.5, 0.5}, ensemble.Prediction{Vectors: words})
 	if len(got) != 3 || got[0].Score <= got[1].Score || got[1].Score <= got[2].Score {
 		t.Errorf("got %+v", got)
 	}
@@ -90,7 +90,7 @@ func TestEveryGivenLabelHasSpansThatAreApartAndHoldNoAddress(t *testing.T) {
 		vector := rapid.SliceOfN(rapid.Float32Range(-4, 4), 6, 6)
 		words := rapid.SliceOfN(vector, len(post.Words), len(post.Words)).Draw(t, "words")
 
-		got := smears(post, groups, ensemble.Prediction{Bundle: testBundle, Vectors: words})
+		got := smears(post, groups, ensemble.Prediction{Vectors: words})
 		if len(got) == 0 && slices.ContainsFunc(groups, func(score float32) bool { return score >= 0.5 }) {
 			t.Fatal("the label has no span")
 		}

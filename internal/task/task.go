@@ -1,11 +1,9 @@
-// Package task says, for each task, when it applies, what the model is shown
-// and how a prediction becomes an answer. A new task is a file here and a line in All;
-// CONTRIBUTING.md lists what training and measuring it need.
+// Package task turns a model's predictions into answers. A task is data in a
+// bundle's manifest, and its kind decides what is done here, so a new task needs no code.
 package task
 
 import (
 	"math"
-	"slices"
 
 	"github.com/suasion/suasion/internal/model"
 	"github.com/suasion/suasion/internal/model/bundle"
@@ -13,22 +11,18 @@ import (
 	"github.com/suasion/suasion/internal/text"
 )
 
-// All lists the tasks in the order in which a record's messages are published.
-var All = []*Task{Techniques, Spans, Discourse, Plausibility}
-
-// Task is one kind of answer, with an output topic of its own.
+// Task is one question about a post, with an output topic of its own.
 type Task struct {
 	Name string
-	// Needs lists the other tasks whose predictions Answer uses.
-	Needs   []*Task
-	Applies func(*Post, Options) bool
-	Encode  func(*model.Model, *Post) (*ensemble.Encoding, error)
-	Answer  func(*Post, Predictions, Options) Answer
+	bundle.Spec
+	Bundle *bundle.Bundle
+	// Located is the task that Locates names. It is nil if no bundle serves that, and Select then fails.
+	Located *Task
 }
 
 // Answer is a struct whose JSON fields join the message's common ones.
 type Answer interface {
-	// PredictedLabels lists the answer's labels, once for each time that it gives them.
+	// PredictedLabels lists the answer's labels, once for each text, span or filler that has them.
 	PredictedLabels() []string
 	// HasOffsets says whether the message needs to tell what its offsets count and index.
 	HasOffsets() bool
@@ -36,49 +30,68 @@ type Answer interface {
 
 // Options are the settings that tasks depend on.
 type Options struct {
-	OffsetUnit        text.Unit
-	DiscourseMinWords int
+	OffsetUnit text.Unit
+	// LongTextWords is the fewest words of a bundle.LongText.
+	LongTextWords int
 }
 
 // Predictions holds a post's predictions by task name.
 type Predictions map[string]ensemble.Prediction
 
-// Named gives the task of that name, or nil.
-func Named(name string) *Task {
-	if i := slices.IndexFunc(All, func(t *Task) bool { return t.Name == name }); i >= 0 {
-		return All[i]
+// Head is the task's entry in its bundle's manifest.
+func (t *Task) Head() *bundle.Head { return t.Bundle.Tasks[t.Name] }
+
+// WithNeeds lists the task and then any other whose predictions its Answer uses.
+func (t *Task) WithNeeds() []*Task {
+	if t.Located == nil {
+		return []*Task{t}
 	}
-	return nil
+	return []*Task{t, t.Located}
 }
 
-// WithNeeds lists the task and then those that it needs.
-func (t *Task) WithNeeds() []*Task { return append([]*Task{t}, t.Needs...) }
-
-// ModelID is the "model" of the task's messages, from a set that serves it. It covers the tasks that it needs.
-func (t *Task) ModelID(set map[string]*bundle.Bundle) string {
-	var bundles []*bundle.Bundle
-	for _, needed := range t.WithNeeds() {
-		if b := set[needed.Name]; b != nil {
-			bundles = append(bundles, b)
-		}
+// ModelID is the "model" of the task's messages. It covers the task that it needs.
+func (t *Task) ModelID() string {
+	if t.Located == nil {
+		return bundle.ID(t.Bundle)
 	}
-	return bundle.ID(bundles...)
+	return bundle.ID(t.Bundle, t.Located.Bundle)
 }
 
-func hasText(post *Post, _ Options) bool { return !post.Text.IsBlank() }
+// Applies reports whether the post has what the task is about.
+func (t *Task) Applies(post *Post, options Options) bool {
+	switch t.AppliesTo {
+	case bundle.Fillers:
+		return len(post.Fillings) > 0 || post.Inserted != nil && !post.Text.IsBlank()
+	case bundle.LongText:
+		return len(post.Text.Words) >= max(1, options.LongTextWords)
+	default:
+		return !post.Text.IsBlank()
+	}
+}
 
-func encodeText(m *model.Model, post *Post) (*ensemble.Encoding, error) {
+// Encode tokenises that part of the post for the task's model.
+func (t *Task) Encode(m *model.Model, post *Post) (*ensemble.Encoding, error) {
+	if t.AppliesTo == bundle.Fillers {
+		return ensemble.EncodeFillings(m, post.Fillings)
+	}
 	return ensemble.EncodeText(m, post.Text)
+}
+
+// Answer decodes the predictions of the tasks in WithNeeds.
+func (t *Task) Answer(post *Post, predictions Predictions, options Options) Answer {
+	switch {
+	case t.Kind == bundle.MultiLabelKind:
+		return t.labels(predictions)
+	case t.Kind == bundle.SpansKind && t.Locates != "":
+		return t.locatedSpans(post, predictions, options)
+	case t.Kind == bundle.SpansKind:
+		return t.detectedSpans(post, predictions, options)
+	case t.AppliesTo == bundle.Fillers:
+		return t.gradeFillers(post, predictions, options)
+	default:
+		return t.gradeText(predictions)
+	}
 }
 
 // published rounds away digits that mean nothing and cost bytes.
 func published(score float64) float64 { return math.Round(score*1e4) / 1e4 }
-
-// Names gives the tasks' names.
-func Names(tasks []*Task) []string {
-	names := make([]string, len(tasks))
-	for i, t := range tasks {
-		names[i] = t.Name
-	}
-	return names
-}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/model/ensemble"
 	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/internal/text"
 )
@@ -18,15 +19,19 @@ var testBundle = &bundle.Bundle{Manifest: bundle.Manifest{GroupWords: 4, Tasks: 
 		SpanCalibration: &bundle.SpanCalibration{Detector: 1, Label: 0.5},
 	},
 	bundle.Plausibility: {Labels: []string{"NO", "MAYBE", "YES"}, ClassWeights: []float64{1, 0.25, 1}},
+	"severity":          {Spec: bundle.Spec{Kind: bundle.OrdinalKind}, Labels: []string{"mild", "grave"}, ClassWeights: []float64{1, 1}},
 }}}
+
+var (
+	testTasks = task.NewSet(map[string]*bundle.Bundle{bundle.Techniques: testBundle, bundle.Spans: testBundle, bundle.Plausibility: testBundle, "severity": testBundle})
+	spansTask = testTasks.Named(bundle.Spans)
+)
 
 func expectAnswer(t *testing.T, tk *task.Task, post *task.Post, unit text.Unit, vectors map[string][][]float32, want any) {
 	t.Helper()
 	predictions := task.Predictions{}
 	for name, v := range vectors {
-		prediction := predictions[name]
-		prediction.Bundle, prediction.Vectors = testBundle, v
-		predictions[name] = prediction
+		predictions[name] = ensemble.Prediction{Vectors: v}
 	}
 	if diff := cmp.Diff(want, tk.Answer(post, predictions, task.Options{OffsetUnit: unit})); diff != "" {
 		t.Error(diff)
@@ -40,7 +45,7 @@ func TestSpansNameOnlyGivenTechniquesAndIndexTheOriginal(t *testing.T) {
 		bundle.Spans:      {nil, {9, -9, 0, 0, -9, 0}, nil},
 	}
 	for unit, at := range map[text.Unit][2]int{text.CodePoint: {2, 10}, text.UTF16: {3, 11}, text.Byte: {5, 15}} {
-		expectAnswer(t, task.Spans, post, unit, vectors, task.SpansAnswer{
+		expectAnswer(t, spansTask, post, unit, vectors, task.SpansAnswer{
 			Spans: []task.Span{{Label: "Smears", Start: at[0], End: at[1], Text: "tr\u200baitor", Score: 0.75}},
 		})
 	}
@@ -51,11 +56,20 @@ func TestAFillerGetsItsLikeliestClassAfterWeighting(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectAnswer(t, task.Plausibility, post, text.CodePoint,
+	expectAnswer(t, testTasks.Named(bundle.Plausibility), post, text.CodePoint,
 		map[string][][]float32{bundle.Plausibility: {{0.125, 0.5, 0.375, 3.5}}},
-		task.FillersAnswer{Fillers: []task.Grade{
-			{Text: "it", Label: "YES", Score: 3.5, Probabilities: map[string]float64{"NO": 0.2, "MAYBE": 0.2, "YES": 0.6}},
+		task.FillersAnswer{Fillers: []task.Filler{
+			{Text: "it", Grade: task.Grade{Label: "YES", Score: 3.5, Probabilities: map[string]float64{"NO": 0.2, "MAYBE": 0.2, "YES": 0.6}}},
 		}})
+}
+
+func TestATextGetsTheGradeOfItsHighestGroup(t *testing.T) {
+	severity := testTasks.Named("severity")
+	expectAnswer(t, severity, &task.Post{}, text.CodePoint,
+		map[string][][]float32{"severity": {{1, 0, 1}, {0.25, 0.75, 4}, {0.5, 0.5, 3}}},
+		task.Grade{Label: "grave", Score: 4, Probabilities: map[string]float64{"mild": 0.25, "grave": 0.75}})
+	expectAnswer(t, severity, &task.Post{}, text.CodePoint, nil,
+		task.Grade{Label: "mild", Score: 1, Probabilities: map[string]float64{"mild": 1, "grave": 0}})
 }
 
 func TestPaddingSpacesDoNotChangeAClarification(t *testing.T) {

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import torch
 
 from .errors import TrainerError
-from .posts import SPAN_FIELDS, Example, Padding, disguise, splice
+from .gold import Example, span_lists, with_spans, without_spans
+from .posts import Padding, disguise, splice
 from .recipe import Augment
 from .translation import back_translate
 from .wordnet import load_synonyms
@@ -55,7 +56,10 @@ def augment(examples: Sequence[Example], spec: Augment, seed: int, device: torch
     if to_translate:
         torch.manual_seed(seed)
         texts = back_translate([example["text"] for example in to_translate], spec.translators, device)
-        copies += [_reworded(e, text) for e, text in zip(to_translate, texts, strict=True) if text.strip()]
+        # Spans do not survive translation, so these copies teach only labels.
+        copies += [
+            without_spans(e) | {"text": text} for e, text in zip(to_translate, texts, strict=True) if text.strip()
+        ]
     return copies
 
 
@@ -71,14 +75,8 @@ def _refilled(clarifications: Sequence[Example], copies: int, rng: random.Random
     ]
 
 
-def _reworded(example: Example, text: str) -> Example:
-    """Spans do not survive translation, so the copy teaches only techniques."""
-    labels = example.get("labels", sorted({span["label"] for span in example.get("spans", [])}))
-    return {key: value for key, value in example.items() if key not in SPAN_FIELDS} | {"text": text, "labels": labels}
-
-
 def _split(example: Example) -> list[_Word]:
-    spans = {(field, index): span for field in SPAN_FIELDS for index, span in enumerate(example.get(field) or [])}
+    spans = {(field, index): span for field, each in span_lists(example).items() for index, span in enumerate(each)}
     words = []
     for word in re.finditer(r"(\S+)(\s*)", example["text"]):
         inside = (key for key, span in spans.items() if span["start"] < word.end(1) and word.start() < span["end"])
@@ -94,11 +92,10 @@ def _join(example: Example, words: list[_Word]) -> Example:
             places.setdefault(key, {"start": len(text)})["end"] = len(text) + len(word.text)
         text += word.text + (word.gap or " ")
     moved = {
-        field: [span | places[field, index] for index, span in enumerate(example[field]) if (field, index) in places]
-        for field in SPAN_FIELDS
-        if example.get(field) is not None
+        field: [span | places[field, index] for index, span in enumerate(spans) if (field, index) in places]
+        for field, spans in span_lists(example).items()
     }
-    return example | moved | {"text": text.rstrip()}
+    return with_spans(example, moved) | {"text": text.rstrip()}
 
 
 def _pick_synonym(words: list[_Word], rng: random.Random) -> tuple[int, re.Match[str], str] | None:

@@ -68,7 +68,7 @@ class StoredBundle:
         if name not in self._manifest["tasks"]:
             return False
         trained = Task(**self._manifest["recipe"]["tasks"][name])
-        return (trained.labels, trained.grader) == (task.labels, task.grader)
+        return (trained.labels, trained.grader, trained.spec(name)) == (task.labels, task.grader, task.spec(name))
 
     def read(self, name: str) -> bytes:
         content = (self.folder / name).read_bytes()
@@ -124,7 +124,7 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
         "research_only": any(origin.research_only for origin in origins),
         "terms": _join_terms([origin.terms for origin in origins]),
         "credits": list(dict.fromkeys(line for origin in origins for line in origin.credits)),
-        "tasks": {name: head.manifest() for name, head in members[0].network.heads.items()},
+        "tasks": {name: head.task.stated_spec() | head.manifest() for name, head in members[0].network.heads.items()},
         "members": entries,
         "files": files,
         "recipe": recipe.stored(),

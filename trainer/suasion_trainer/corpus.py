@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .errors import TrainerError
-from .posts import Example
+from .gold import Example
 
 TECHNIQUES = {
     "AU": "Appeal to authority",

@@ -92,9 +92,7 @@ class Job:
     def _train_members(self, members: Mapping[int, Parts], restarted: Container[int]) -> None:
         self.work.mkdir(parents=True, exist_ok=True)
         accelerator = self.machine.accelerator
-        data = Sources(
-            self.data, self.work, self.service, list(self.recipe.tasks), self.recipe.seed, accelerator.device
-        )
+        data = Sources(self.data, self.work, self.service, self.recipe.tasks, self.recipe.seed, accelerator.device)
         # Every file is read before any training, so that a bad line does not surface hours later.
         with accelerator.main_process_first():
             known: dict[Hashable, dict[Source, list[Row]]] = {}
@@ -148,7 +146,10 @@ class Job:
             origins,
             self.recipe.group_words,
             member.spec.model_dump(exclude={"weight"}, exclude_defaults=True),
-            {name: [task.labels, task.loss_weight, task.grader] for name, task in self.recipe.tasks.items()},
+            {
+                name: [t.labels, t.loss_weight, t.grader, *t.stated_spec().values()]
+                for name, t in self.recipe.tasks.items()
+            },
         ]
         return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
 
@@ -156,7 +157,7 @@ class Job:
         validation = self.data / self.recipe.validation
         if not self.recipe.techniques_bundle:
             return self.service.calibrate(bundle, list(self.recipe.tasks), validation)
-        # Spans name only the techniques given, so they are calibrated beside the bundle that will give them.
+        # Located spans name only predicted labels, so they are calibrated beside the bundle that predicts them.
         with tempfile.TemporaryDirectory(dir=self.work) as models:
             Path(models, "own").symlink_to(bundle)
             Path(models, "techniques").symlink_to(Path(self.recipe.techniques_bundle).resolve())

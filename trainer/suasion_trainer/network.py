@@ -11,10 +11,15 @@ from transformers import PreTrainedModel
 
 from .encoders import family_of
 from .graph import Graph
-from .heads import HEADS, Head
+from .heads import Head, new_head
 from .outliers import smoothing_factors
-from .recipe import Precision, Task, TaskName
+from .recipe import STANDARD_TASKS, Precision, Task, TaskName
 from .rows import Batch
+
+
+def module_name(task: str) -> str:
+    """Starts the names of a head's parameters. The prefix keeps a user's task from clashing with an attribute."""
+    return task if task in STANDARD_TASKS else f"task_{task}"
 
 
 class Network(nn.Module):
@@ -24,9 +29,9 @@ class Network(nn.Module):
         self.config, self.family = encoder.config, family_of(encoder.config)
         # Frozen, the table is the same in every bundle tuned from this encoder, and they can share its file.
         encoder.get_input_embeddings().requires_grad_(False)
-        self.heads: dict[str, Head] = {name: HEADS[name](encoder.config.hidden_size, t) for name, t in tasks.items()}
+        self.heads: dict[str, Head] = {name: new_head(self.config.hidden_size, name, t) for name, t in tasks.items()}
         for name, head in self.heads.items():
-            self.add_module(name, head)
+            self.add_module(module_name(name), head)
         # Weights that were read back keep their factors, so that exporting them again rounds nothing.
         self.smoothing: dict[str, Tensor] | None = None
 
@@ -89,5 +94,5 @@ class Network(nn.Module):
         if g.for_cuda:
             hidden = g.to_float(hidden)
         for name, head in self.heads.items():
-            g.output(name, *head.emit(g, hidden, name))
+            g.output(name, *head.emit(g, hidden, module_name(name)))
         return g

@@ -13,7 +13,7 @@ from .encoders import family_of
 from .errors import TrainerError
 from .graph import read_graph
 from .heads import LabelWords
-from .network import Network
+from .network import Network, module_name
 from .recipe import Member, Task, TaskName
 
 log = logging.getLogger(__name__)
@@ -21,11 +21,11 @@ log = logging.getLogger(__name__)
 
 def load_member(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     parts = _read_back(member, tasks) if (Path(member.encoder) / MANIFEST).is_file() else _pretrained(member, tasks)
-    head = parts.network.heads.get("plausibility")
-    if isinstance(head, LabelWords) != parts.network.config.is_encoder_decoder:
-        raise TrainerError("T5 serves only plausibility with grader: label_words, and that grader needs T5")
-    if isinstance(head, LabelWords) and not parts.trained:
-        _start_label_words(head, parts)
+    for head in parts.network.heads.values():
+        if isinstance(head, LabelWords) != parts.network.config.is_encoder_decoder:
+            raise TrainerError("T5 serves only ordinal tasks with grader: label_words, and that grader needs T5")
+        if isinstance(head, LabelWords) and not parts.trained:
+            _start_label_words(head, parts)
     if member.lora:
         parts.network.add_lora(member.lora)
     return parts
@@ -49,14 +49,13 @@ def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     network = Network(_without_pooler(AutoModel.from_config(config)), tasks)
 
     fresh = [name for name, task in tasks.items() if not bundle.has_head(name, task)]
-    network.smoothing = smoothing and {
-        name: each for name, each in smoothing.items() if name.split(".")[0] not in fresh
-    }
+    untrained = tuple(f"{module_name(name)}." for name in fresh)
+    network.smoothing = smoothing and {name: each for name, each in smoothing.items() if not name.startswith(untrained)}
     if fresh:
         log.info("%s has no such head for %s: starting anew there", member.encoder, ", ".join(fresh))
     for name, parameter in network.named_parameters():
         # A graph leaves out only what has no effect, such as Longformer's global attention.
-        if name in parameters and name.split(".")[0] not in fresh:
+        if name in parameters and not name.startswith(untrained):
             parameter.data.copy_(parameters[name])
     tokenizer = bundle.read(stored["tokenizer"])
     return Parts(member, stored["encoder"], network, tokenizer, not fresh, [bundle.recipe()])

@@ -3,11 +3,9 @@
 import random
 import re
 from collections.abc import Sequence
-from typing import Any
 
-Example = dict[str, Any]
+from .gold import Example, is_harmless, span_lists, with_spans
 
-SPAN_FIELDS = ("spans", "discourse")
 _HASHTAG = re.compile(r"(?<!\w)#[A-Za-z]\w+")
 _TOPIC = re.compile(r"\b[A-Za-z]{5,12}\b")
 _STAND_INS = str.maketrans("aeiost", "431057")
@@ -18,7 +16,7 @@ class Padding:
     """Draws harmless material from the examples that have no label."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        plain = [example["text"] for example in examples if not any(example.get(f) for f in ("labels", *SPAN_FIELDS))]
+        plain = [example["text"] for example in examples if is_harmless(example)]
         self._texts = [text for text in plain if len(text.split()) < _MOST_PADDED_WORDS // 2]
         self._hashtags = sorted({tag for text in plain for tag in _HASHTAG.findall(text)})
 
@@ -56,11 +54,10 @@ def _closing(text: str, rng: random.Random) -> str:
 
 def _surround(example: Example, before: str, after: str) -> Example:
     moved = {
-        field: [span | {end: span[end] + len(before) for end in ("start", "end")} for span in example[field]]
-        for field in SPAN_FIELDS
-        if example.get(field) is not None
+        field: [span | {end: span[end] + len(before) for end in ("start", "end")} for span in spans]
+        for field, spans in span_lists(example).items()
     }
-    return example | moved | {"text": before + example["text"] + after}
+    return with_spans(example, moved) | {"text": before + example["text"] + after}
 
 
 def splice(first: Example, second: Example, rng: random.Random) -> Example:

@@ -1,19 +1,38 @@
 """The recipe file: all that decides what a bundle becomes. docs/training.md describes each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from .errors import TrainerError
 
-TaskName = Literal["techniques", "spans", "discourse", "plausibility"]
+TaskName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]*$")]
+"""The `suasion` program checks the rest, before training starts."""
+Kind = Literal["multi-label", "spans", "ordinal"]
+Subject = Literal["text", "long-text", "fillers"]
 Precision = Literal["int8", "float16", "float32"]
 Method = Literal[
     "synonym", "insert", "swap", "delete", "recase", "disguise", "hashtag", "bury", "splice", "translate", "refill"
 ]
 Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Spec(NamedTuple):
+    """What a task is. Its head, its examples and its messages follow from that."""
+
+    kind: Kind
+    applies_to: Subject = "text"
+    locates: str | None = None
+
+
+STANDARD_TASKS = {
+    "techniques": Spec("multi-label"),
+    "spans": Spec("spans", locates="techniques"),
+    "discourse": Spec("spans", "long-text"),
+    "plausibility": Spec("ordinal", "fillers"),
+}
 
 
 class Section(BaseModel):
@@ -22,6 +41,9 @@ class Section(BaseModel):
 
 class Task(Section):
     labels: Annotated[list[str], Field(min_length=1)]
+    kind: Kind | None = None
+    applies_to: Subject | None = None
+    locates: TaskName | None = None
     loss_weight: PositiveFloat = 1.0
     length_penalty: Annotated[float, Field(exclude=True)] = 0.0
     """Has no effect. Stored recipes and bundles may hold it."""
@@ -29,6 +51,18 @@ class Task(Section):
     fusion_iou: Share = 0.0
     snap_ends: bool = False
     grader: Literal["ordinal", "classifier", "regressor", "label_words"] = "ordinal"
+
+    def stated_spec(self) -> dict[str, Any]:
+        """The parts of its spec that the recipe gives, which are those that the manifest keeps."""
+        return self.model_dump(include=set(Spec._fields), exclude_none=True)
+
+    def spec(self, name: str) -> Spec:
+        """A standard task's name implies its spec."""
+        if name in STANDARD_TASKS:
+            return STANDARD_TASKS[name]._replace(**self.stated_spec())
+        if self.kind is None:
+            raise ValueError(f"{name} is none of {', '.join(STANDARD_TASKS)}, so it needs a kind")
+        return Spec(**self.stated_spec())
 
 
 class Augment(Section):
@@ -110,10 +144,12 @@ class Recipe(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if "plausibility" in self.tasks and len(self.tasks["plausibility"].labels) < 2:
-            raise ValueError("plausibility needs two or more labels, from the least plausible up")
-        if ("spans" in self.tasks and "techniques" not in self.tasks) != bool(self.techniques_bundle):
-            raise ValueError("techniques_bundle must be given for spans without techniques, and only then")
+        specs = {name: task.spec(name) for name, task in self.tasks.items()}
+        for name, spec in specs.items():
+            if spec.kind == "ordinal" and len(self.tasks[name].labels) < 2:
+                raise ValueError(f"{name} needs two or more labels, from the lowest up")
+        if any(spec.locates and spec.locates not in specs for spec in specs.values()) != bool(self.techniques_bundle):
+            raise ValueError("techniques_bundle must be given for spans without the task they locate, and only then")
         for index, member in enumerate(self.members):
             if any(source.file == self.validation for source in sources(member)):
                 raise ValueError(f"{self.validation} is both trained on and the validation file")

@@ -73,7 +73,7 @@ def plan_epochs(stage: Stage, files: Mapping[Source, list[Row]], rng: random.Ran
 
 
 def _cut_by_length(rows: list[Row], tokens: int, rng: random.Random) -> list[list[Row]]:
-    """Groups rows of about one length, with enough noise that their company changes each epoch."""
+    """Groups rows of about one length, with enough noise that the batches differ from epoch to epoch."""
     batches: list[list[Row]] = [[]]
     width = 0
     for row in sorted(rows, key=lambda row: len(row) * rng.uniform(0.93, 1.07)):

@@ -33,9 +33,9 @@ class Service:
     def encode(self, bundle: Path, examples: Path) -> list[Row]:
         return [Row.from_json(row) for row in self._run("encode", bundle, examples)]
 
-    def check(self, bundle: Path, examples: Path) -> None:
+    def check(self, examples: Path) -> None:
         """Names the bad lines of examples that need no labels."""
-        self._run("encode", "--check", bundle, examples)
+        self._run("encode", "--check", examples)
 
     def calibrate(self, models: Path, tasks: Iterable[str], examples: Path) -> list[dict[str, Any]]:
         return self._run("calibrate", *self._model_flags(models, tasks), examples)
@@ -51,7 +51,7 @@ class Service:
         return ["--models", models, "--tasks", ",".join(tasks), "--device", device]
 
     def _run(self, *arguments: str | Path) -> list[dict[str, Any]]:
-        # A service's own variables, such as its preset, would change how examples are read.
+        # A service's own environment variables, such as its preset, would change how examples are read.
         environment = {k: v for k, v in os.environ.items() if not k.startswith("SUASION_") or k in _MACHINE_SETTINGS}
         done = subprocess.run([self.program, *arguments], capture_output=True, check=False, env=environment)
         if done.returncode != 0:

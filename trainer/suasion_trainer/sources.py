@@ -5,7 +5,7 @@ import json
 import logging
 import os
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,15 +14,14 @@ import torch
 from .augment import augment
 from .bundle import MANIFEST
 from .errors import TrainerError
-from .posts import Example
-from .recipe import Source
+from .gold import Example, add_answer, pop_soft_targets
+from .recipe import Source, Task
 from .rows import Row
 from .service import Service
 
 log = logging.getLogger(__name__)
 
 _INPUT_FIELDS = ("text", "clarification")
-_SOFT_TARGETS = "scores"
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Sources:
     data: Path
     cache: Path
     service: Service
-    tasks: Collection[str]
+    tasks: Mapping[str, Task]
     seed: int
     device: torch.device
 
@@ -51,21 +50,28 @@ class Sources:
             return self.service.encode(draft, original)
         if not self._kept(source).exists():
             # Either names bad lines by their place in the user's own file.
-            (self.service.check if source.teacher else self.service.encode)(draft, original)
+            if source.teacher:
+                self.service.check(original)
+            else:
+                self.service.encode(draft, original)
         examples = self.examples(source)
-        soft = [example.pop(_SOFT_TARGETS, None) for example in examples]
+        soft = [self._soft_targets(example, source) for example in examples]
         rows = self.service.encode(draft, _write(draft / source.file.replace("/", "-"), examples))
         # A text's scores are the highest over its rows, so they suit only a text of one row.
         rows_of_line = Counter(row.line for row in rows)
-        labels = json.loads((draft / MANIFEST).read_bytes())["tasks"].get("techniques", {}).get("labels")
-        if any(scores and scores.keys() != set(labels) for scores in soft):
-            raise TrainerError(f"the teacher {source.teacher} has other techniques than the recipe")
         return [
-            replace(row, targets=row.targets | {"techniques": [scores[label] for label in labels]})
-            if (scores := soft[row.line - 1]) and rows_of_line[row.line] == 1
-            else row
+            replace(row, targets=row.targets | soft[row.line - 1]) if rows_of_line[row.line] == 1 else row
             for row in rows
         ]
+
+    def _soft_targets(self, example: Example, source: Source) -> dict[str, list[float]]:
+        """Takes a teacher's scores out of an example, in the order of each task's labels."""
+        targets = {}
+        for name, scores in pop_soft_targets(example).items():
+            if scores.keys() != set(self.tasks[name].labels):
+                raise TrainerError(f"the teacher {source.teacher} has other {name} than the recipe")
+            targets[name] = [scores[label] for label in self.tasks[name].labels]
+        return targets
 
     def examples(self, source: Source) -> list[Example]:
         """Derived examples are kept, since they are slow to make."""
@@ -103,14 +109,7 @@ class Sources:
                 continue
             line = int(message["id"])
             example = answered.setdefault(line, dict(inputs[line - 1]))
-            if message["task"] == "techniques":
-                example |= {"labels": message["labels"], _SOFT_TARGETS: message["scores"]}
-            elif message["task"] == "plausibility":
-                example["grades"] = [{"label": f["label"], "score": f["score"]} for f in message["fillers"]]
-            else:
-                example[message["task"]] = [
-                    {key: s[key] for key in ("label", "start", "end")} for s in message["spans"]
-                ]
+            add_answer(example, message, self.tasks[message["task"]].spec(message["task"]))
         questions.unlink()
         return list(answered.values())
 

@@ -87,7 +87,7 @@ def test_back_translation_is_seeded_and_keeps_labels_but_not_spans(tmp_path, enc
 def rows_of(tmp_path, encoders, data):
     recipe = Recipe(name="toy", tasks=toy.TEXT_TASKS, members=[{"encoder": encoders["bert"]}], validation="-")
     write_bundle(tmp_path / "draft", recipe, [load_member(recipe.members[0], recipe.tasks)], draft=True)
-    sources = Sources(data, tmp_path, Service.find(None), list(recipe.tasks), 1, CPU)
+    sources = Sources(data, tmp_path, Service.find(None), recipe.tasks, 1, CPU)
     return lambda **settings: sources.rows(Source(file="text.dev.jsonl", **settings), tmp_path / "draft")
 
 

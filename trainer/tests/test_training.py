@@ -10,7 +10,7 @@ from toy import member
 
 from suasion_trainer.checkpoint import Checkpoint
 from suasion_trainer.cli import main
-from suasion_trainer.heads import HEADS
+from suasion_trainer.heads import new_head
 from suasion_trainer.recipe import Source, Stage, Task, read_recipe, sources, stored_recipe
 from suasion_trainer.rows import Batch, Row, plan_epochs
 from suasion_trainer.schedule import plan_steps
@@ -123,11 +123,11 @@ def test_faults_are_named_before_any_training(tmp_path, encoders, data, change, 
 def test_unknown_labels_get_no_gradient():
     task, words = Task(labels=["told", "untold"]), torch.tensor([[-1, 0, 1, -1]])
     logits = torch.zeros(1, 2, requires_grad=True)
-    HEADS["techniques"](8, task).loss(logits, [[0, -1]], words).backward()
+    new_head(8, "techniques", task).loss(logits, [[0, -1]], words).backward()
     assert logits.grad.tolist() == [[0.5, 0]]
 
     logits = torch.zeros(1, 4, 6, requires_grad=True)
-    HEADS["spans"](8, task).loss(logits, [{"spans": [], "unknown": [1]}], words).backward()
+    new_head(8, "spans", task).loss(logits, [{"spans": [], "unknown": [1]}], words).backward()
     assert logits.grad.nonzero().tolist() == [[0, 1, 0], [0, 2, 0]]
 
 
@@ -137,7 +137,7 @@ def test_a_spans_positives_are_its_first_word_and_its_cheapest():
     logits[0, 5, 0] = 9  # confident, but outside the span
     logits.requires_grad_()
     targets = [{"spans": [[0, 1, 5]], "unknown": []}]
-    HEADS["spans"](8, Task(labels=["x"])).loss(logits, targets, torch.arange(6)[None]).backward()
+    new_head(8, "spans", Task(labels=["x"])).loss(logits, targets, torch.arange(6)[None]).backward()
     assert (logits.grad[0, :, 0] < 0).tolist() == [False, True, False, True, False, False]
 
 

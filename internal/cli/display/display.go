@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/suasion/suasion/internal/model/bundle"
-	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/pipeline"
 )
 
 const (
@@ -20,16 +20,20 @@ const (
 	contextRunes = 20
 )
 
-// message has the fields of every task's answer.
+// message has the fields of every message that is shown.
 type message struct {
-	Task, Reason string
-	task.LabelsAnswer
-	task.SpansAnswer
-	task.FillersAnswer
+	pipeline.Answer
+	Reason string
+}
+
+// Style says how the messages of some tasks are shown.
+type Style struct {
+	Tasks  []pipeline.Task
+	Colour bool
 }
 
 // Message gives a line for each finding in a message about text. Its offsets must count code points.
-func Message(value []byte, text string, colour bool) ([]string, error) {
+func (s Style) Message(value []byte, text string) ([]string, error) {
 	var m message
 	if err := json.Unmarshal(value, &m); err != nil {
 		return nil, err
@@ -40,21 +44,28 @@ func Message(value []byte, text string, colour bool) ([]string, error) {
 		lines = append(lines, fmt.Sprintf("%.2f %s", m.Scores[label], Safe(label)))
 	}
 	runes := []rune(text)
+	// A long text's spans are whole sentences, which need no context.
+	ofLongText := slices.ContainsFunc(s.Tasks, func(t pipeline.Task) bool { return t.Name == m.Task && t.AppliesTo == string(bundle.LongText) })
 	for _, span := range m.Spans {
-		shown := highlight(Excerpt(span.Text), colour)
-		if m.Task == bundle.Spans {
+		shown := highlight(Excerpt(span.Text), s.Colour)
+		if !ofLongText {
 			shown = inContext(shown, runes[:span.Start], runes[span.End:], len(runes) <= excerptRunes)
 		}
 		lines = append(lines, fmt.Sprintf("%.2f %s: %s", span.Score, Safe(span.Label), shown))
 	}
-	for _, grade := range m.Fillers {
-		lines = append(lines, fmt.Sprintf("%.1f of 5, %s: %s", grade.Score, Safe(grade.Label), Excerpt(grade.Text)))
+	if m.Probabilities != nil {
+		lines = append(lines, grade(m.Grade))
+	}
+	for _, filler := range m.Fillers {
+		lines = append(lines, grade(filler.Grade)+": "+Excerpt(filler.Text))
 	}
 	if len(lines) == 0 {
 		return []string{cmp.Or(m.Reason, "nothing found")}, nil
 	}
 	return lines, nil
 }
+
+func grade(g pipeline.Grade) string { return fmt.Sprintf("%.1f of 5, %s", g.Score, Safe(g.Label)) }
 
 // Block indents lines, with a name of the given width before the first.
 func Block(name string, width int, lines []string) string {

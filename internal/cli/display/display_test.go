@@ -22,7 +22,7 @@ func TestASpanIsShownInItsContext(t *testing.T) {
 		{padding + "vile" + padding, 50, false, "0.76 Smears: ..." + padding[:40] + "[vile]" + padding[:40] + "..."},
 		{"\x1b[2J\u009b\u202evile\a", 6, false, `0.76 Smears: \x1b[2J\u009b\u202e[vile]\a`},
 	} {
-		lines, err := display.Message(fmt.Appendf(nil, message, c.start, c.start+4), c.text, c.colour)
+		lines, err := display.Style{Colour: c.colour}.Message(fmt.Appendf(nil, message, c.start, c.start+4), c.text)
 		if err != nil || len(lines) != 1 || lines[0] != c.want {
 			t.Errorf("got %q (%v), want %q", lines, err, c.want)
 		}

@@ -4,15 +4,18 @@ package example
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/suasion/suasion/internal/cli/lines"
 	"github.com/suasion/suasion/internal/cli/table"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/internal/text"
 )
@@ -35,6 +38,8 @@ type Example struct {
 	Discourse     []Span              `json:"discourse,omitzero"`
 	Clarification *task.Clarification `json:"clarification,omitempty"`
 	Grades        []Grade             `json:"grades,omitzero"`
+	// Tasks holds the answers for all but the standard tasks, which have the fields above.
+	Tasks map[string]*Gold `json:"tasks,omitempty"`
 
 	// Line and Post are set by Read.
 	Line int        `json:"-"`
@@ -48,7 +53,7 @@ type Span struct {
 	End   int    `json:"end"`
 }
 
-// Grade is the right class and score of one filler.
+// Grade is the right class and score of one filler, or of a text.
 type Grade struct {
 	Label string  `json:"label"`
 	Score float64 `json:"score"`
@@ -133,26 +138,25 @@ func (e *Example) prepare() (err error) {
 	if e.Labels == nil && e.Spans != nil {
 		e.Labels = LabelsOf(e.Spans)
 	}
-	return e.validate()
-}
-
-func (e *Example) validate() error {
-	length := utf8.RuneCountInString(e.Text)
-	for _, span := range slices.Concat(e.Spans, e.Discourse) {
-		if span.Start < 0 || span.Start >= span.End || span.End > length {
-			return fmt.Errorf("span %d to %d is empty or lies outside the text's %d code points", span.Start, span.End, length)
+	if err := e.CheckGrades(e.Grades, bundle.Fillers); err != nil {
+		return err
+	}
+	if err := cmp.Or(e.validate(Gold{Labels: e.Labels, Spans: e.Spans, Grades: e.Grades}), e.validate(Gold{Spans: e.Discourse})); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Tasks)) {
+		gold := e.Tasks[name]
+		switch {
+		case slices.Contains(bundle.StandardTasks, name):
+			return fmt.Errorf(`%s has fields of its own, so it does not go under "tasks"`, name)
+		case gold == nil:
+			continue
+		case gold.Labels == nil && gold.Spans != nil:
+			gold.Labels = LabelsOf(gold.Spans)
 		}
-	}
-	if e.Grades != nil && len(e.Grades) != len(e.Post.Fillings) {
-		return fmt.Errorf("there are %d grades for %d fillers", len(e.Grades), len(e.Post.Fillings))
-	}
-	for _, grade := range e.Grades {
-		if grade.Score < 1 || grade.Score > 5 {
-			return fmt.Errorf("score %g is not from 1 to 5", grade.Score)
+		if err := e.validate(*gold); err != nil {
+			return fmt.Errorf("task %q: %w", name, err)
 		}
-	}
-	if (e.Labels != nil || e.Discourse != nil) && e.Post.Text.IsBlank() {
-		return errors.New("it is labelled but has no text")
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/suasion/suasion/internal/eval"
 	"github.com/suasion/suasion/internal/eval/example"
-	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/task"
 )
 
@@ -29,34 +28,35 @@ type note struct {
 }
 
 // compare gives the right answer and then the model's.
-func compare(taskName string, m eval.Mistake) (sides [2]side) {
-	right, given := &sides[0], &sides[1]
+func compare(m eval.Mistake) (sides [2]side) {
+	right, predicted := &sides[0], &sides[1]
 	switch answer := m.Answer.(type) {
 	case task.LabelsAnswer:
-		right.Pieces = highlight(m.Text, m.Spans)
-		for _, label := range m.Labels {
+		right.Pieces = highlight(m.Text, m.Gold.Spans)
+		for _, label := range m.Gold.Labels {
 			right.Notes = append(right.Notes, note{fmt.Sprintf("%s %.2f", label, answer.Scores[label]), !slices.Contains(answer.Labels, label)})
 		}
 		for _, label := range answer.Labels {
-			given.Notes = append(given.Notes, note{fmt.Sprintf("%s %.2f", label, answer.Scores[label]), !slices.Contains(m.Labels, label)})
+			predicted.Notes = append(predicted.Notes, note{fmt.Sprintf("%s %.2f", label, answer.Scores[label]), !slices.Contains(m.Gold.Labels, label)})
 		}
 	case task.SpansAnswer:
-		gold := m.Spans
-		if taskName == bundle.Discourse {
-			gold = m.Discourse
-		}
 		var found []example.Span
 		for _, s := range answer.Spans {
 			found = append(found, example.Span{Label: fmt.Sprintf("%s %.2f", s.Label, s.Score), Start: s.Start, End: s.End})
 		}
-		right.Pieces, given.Pieces = highlight(m.Text, gold), highlight(m.Text, found)
+		right.Pieces, predicted.Pieces = highlight(m.Text, m.Gold.Spans), highlight(m.Text, found)
+	case task.Grade:
+		gold := m.Gold.Grades[0]
+		right.Pieces = []piece{{Text: m.Text}}
+		right.Notes = []note{{Text: fmt.Sprintf("%s %.1f", gold.Label, gold.Score)}}
+		predicted.Notes = []note{{fmt.Sprintf("%s %.1f", answer.Label, answer.Score), answer.Label != gold.Label}}
 	case task.FillersAnswer:
 		c := m.Clarification
 		right.Pieces = []piece{{Text: c.Before + " "}, {Text: c.Sentence, Marked: true}, {Text: " " + c.After}}
 		for i, grade := range answer.Fillers {
-			gold := m.Grades[i]
+			gold := m.Gold.Grades[i]
 			right.Notes = append(right.Notes, note{Text: fmt.Sprintf("%s: %s %.1f", grade.Text, gold.Label, gold.Score)})
-			given.Notes = append(given.Notes, note{fmt.Sprintf("%s: %s %.1f", grade.Text, grade.Label, grade.Score), grade.Label != gold.Label})
+			predicted.Notes = append(predicted.Notes, note{fmt.Sprintf("%s: %s %.1f", grade.Text, grade.Label, grade.Score), grade.Label != gold.Label})
 		}
 	}
 	return sides

@@ -70,12 +70,16 @@ func (b *Bundle) rehash() error {
 	return err
 }
 
-// OpenSet finds the bundle for each task in dir, which is either one bundle or
-// a folder of them.
-func OpenSet(dir string) (map[string]*Bundle, error) {
-	folders, err := bundleFolders(dir)
-	if err != nil {
-		return nil, err
+// OpenSet finds the bundle for each task in some paths, each of which is
+// either one bundle or a folder of them.
+func OpenSet(paths ...string) (map[string]*Bundle, error) {
+	var folders []string
+	for _, path := range paths {
+		found, err := bundleFolders(path)
+		if err != nil {
+			return nil, err
+		}
+		folders = append(folders, found...)
 	}
 	set := map[string]*Bundle{}
 	for _, folder := range folders {

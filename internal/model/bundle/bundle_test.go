@@ -11,6 +11,7 @@ import (
 
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/text"
+	"github.com/suasion/suasion/pipeline/record"
 )
 
 // open stores a manifest with one techniques head. head and rest are further fields of each, with a leading comma.
@@ -85,6 +86,43 @@ func TestTheCardStatesARestrictionOnceAndNeverItsAbsence(t *testing.T) {
 		}
 		if card := string(must(os.ReadFile(b.Path("README.md")))); strings.Count(card, "research") != want {
 			t.Errorf("with %q the card is:\n%s", rest, card)
+		}
+	}
+}
+
+func TestAStandardTaskImpliesItsSpecAndKeepsItsID(t *testing.T) {
+	b := must(open(t, 2, "", ""))
+	if got := b.SpecOf(bundle.Techniques); got != (bundle.Spec{Kind: bundle.MultiLabelKind, AppliesTo: bundle.Text}) {
+		t.Errorf("got %+v", got)
+	}
+	if got := bundle.ID(b); got != "mine@10fef784" { // as it was before manifests had kinds
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestATaskNeedsAUsableNameAndKind(t *testing.T) {
+	const labels, grades = `"kind": "multi-label", "threshold": 0.5`, `"kind": "ordinal", "class_weights": [1]`
+	for _, c := range []struct{ name, head, want string }{
+		{"hate_speech-2", labels, ""},
+		{"severity", grades + `, "applies_to": "long-text"`, ""},
+		{"names", `"kind": "spans", "threshold": 0.5, "detector": {}`, ""},
+		{"a.b", labels, "a task's name is"},
+		{"Tone", labels, "a task's name is"},
+		{"", labels, "a task's name is"},
+		{strings.Repeat("a", 65), labels, "a task's name is"},
+		{record.DeadLetters, labels, "reserved"},
+		{record.SkippedList, labels, "reserved"},
+		{"tone", `"threshold": 0.5`, `kind is ""`},
+		{"tone", labels + `, "applies_to": "images"`, `applies_to is "images"`},
+		{"tone", labels + `, "applies_to": "fillers"`, "only an ordinal task"},
+		{"tone", labels + `, "locates": "techniques"`, "only a task of the kind spans"},
+		{"names", `"kind": "spans", "threshold": 0.5`, "needs a detector"},
+		{"fit", grades + `, "applies_to": "fillers"`, "a bundle of its own"},
+		{"discourse", labels, "its name fixes its kind"},
+	} {
+		_, err := open(t, 2, "", fmt.Sprintf(`, "tasks": {%q: {"labels": ["a"], %s}}`, c.name, c.head))
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}
 	}
 }

@@ -14,10 +14,10 @@ type Platt struct {
 	Bias  float64 `json:"bias"`
 }
 
-// SpanCalibration is a logistic model of whether a technique's span is right.
+// SpanCalibration is a logistic model of whether a located span is right.
 type SpanCalibration struct {
 	// Detector weighs the logit of the detector's score, and Label that of the
-	// technique's calibrated score in the span's sentence group.
+	// label's calibrated score in the span's sentence group.
 	Detector float64 `json:"detector"`
 	Label    float64 `json:"label"`
 	Bias     float64 `json:"bias"`
@@ -26,7 +26,7 @@ type SpanCalibration struct {
 // DefaultSpanCalibration serves a bundle that has no fit, and is the prior of one.
 var DefaultSpanCalibration = SpanCalibration{Detector: 0.2, Label: 0.5, Bias: -0.2}
 
-// ThresholdOf gives the lowest calibrated score at which a technique is given.
+// ThresholdOf gives the lowest calibrated score at which a label is predicted.
 func (h *Head) ThresholdOf(label string) float64 {
 	if own, ok := h.Thresholds[label]; ok {
 		return own
@@ -34,7 +34,7 @@ func (h *Head) ThresholdOf(label string) float64 {
 	return h.Threshold
 }
 
-// Calibrated turns the model's score for a technique into a probability.
+// Calibrated turns the model's score for a label into a probability.
 func (h *Head) Calibrated(label string, score float64) float64 {
 	if platt, ok := h.Calibration[label]; ok {
 		return Sigmoid(platt.Slope*Logit(score) + platt.Bias)
@@ -42,7 +42,7 @@ func (h *Head) Calibrated(label string, score float64) float64 {
 	return score
 }
 
-// SpanScore estimates the probability that a technique's span is right.
+// SpanScore estimates the probability that a located span is right.
 func (h *Head) SpanScore(detectorScore, labelScore float64) float64 {
 	c := DefaultSpanCalibration
 	if h.SpanCalibration != nil {
@@ -61,12 +61,12 @@ func Logit(score float64) float64 {
 // Sigmoid is the inverse of Logit.
 func Sigmoid(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
 
-func (h *Head) validateCalibration(task string) error {
+func (h *Head) validateCalibration(spec Spec) error {
 	switch c := h.SpanCalibration; {
-	case task != Techniques && len(h.Thresholds)+len(h.Calibration) > 0:
-		return errors.New("only techniques take thresholds and calibration by label")
-	case c != nil && task != Spans:
-		return errors.New("only spans take a span_calibration")
+	case spec.Kind != MultiLabelKind && len(h.Thresholds)+len(h.Calibration) > 0:
+		return errors.New("only a multi-label task takes thresholds and calibration by label")
+	case c != nil && spec.Locates == "":
+		return errors.New("only spans take a span_calibration, and only if they locate another task")
 	case c != nil && min(c.Detector, c.Label) < 0:
 		return errors.New("span_calibration has a negative weight")
 	}

@@ -2,6 +2,7 @@
 package bundle
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,14 +15,6 @@ import (
 
 // Format is the manifest version that this program writes. It also reads the earlier ones.
 const Format = 2
-
-// The tasks that a bundle can serve. Each is also the name of a graph output.
-const (
-	Techniques   = "techniques"
-	Spans        = "spans"
-	Discourse    = "discourse"
-	Plausibility = "plausibility"
-)
 
 // Manifest is the content of manifest.json.
 type Manifest struct {
@@ -58,20 +51,21 @@ type Member struct {
 	Overlap int `json:"overlap"`
 }
 
-// Head says how one task's output becomes an answer.
+// Head says how one task's output becomes an answer. The task's name is that of the graph's output.
 type Head struct {
+	Spec
 	Labels []string `json:"labels"`
 	// Threshold is the lowest score at which a label is given, or the lowest
 	// detector score at which a span is.
 	Threshold float64 `json:"threshold,omitempty"`
-	// Thresholds replaces Threshold for the techniques that it names.
+	// Thresholds replaces Threshold for the labels that it names.
 	Thresholds map[string]float64 `json:"thresholds,omitempty"`
-	// Calibration maps each technique's score. One that it does not name keeps the model's.
+	// Calibration maps each label's score. One that it does not name keeps the model's.
 	Calibration map[string]Platt `json:"calibration,omitempty"`
-	// SpanCalibration gives technique spans their scores. Nil means DefaultSpanCalibration.
+	// SpanCalibration scores the spans of a task that locates another. Nil means DefaultSpanCalibration.
 	SpanCalibration *SpanCalibration `json:"span_calibration,omitempty"`
 	Detector        *Detector        `json:"detector,omitempty"`
-	// ClassWeights move plausibility's probabilities from the class balance of
+	// ClassWeights move an ordinal task's probabilities from the class balance of
 	// the training data to that of the calibration data.
 	ClassWeights []float64 `json:"class_weights,omitempty"`
 }
@@ -81,7 +75,7 @@ type Detector struct {
 	// PerLabel gives each label its own proposals, so that spans of different
 	// labels can coincide. Otherwise a word proposes one span and picks its label.
 	PerLabel bool `json:"per_label"`
-	// MaxIoU is the overlap above which the weaker of two rival spans is dropped.
+	// MaxIoU is the overlap above which non-maximum suppression drops the weaker of two spans.
 	MaxIoU          float64 `json:"max_iou"`
 	TrimPunctuation bool    `json:"trim_punctuation"`
 	// SnapEnds moves a span's end to a sentence's that is near.
@@ -120,7 +114,7 @@ func restrictsToResearch(terms string) bool {
 func (m *Manifest) Channels(task string) int {
 	head := m.Tasks[task]
 	switch {
-	case task == Plausibility:
+	case m.SpecOf(task).Kind == OrdinalKind:
 		return len(head.Labels) + 1
 	case head.Detector == nil:
 		return len(head.Labels)
@@ -138,12 +132,16 @@ func (m *Manifest) validate() error {
 		return errors.New("it needs a name, a task and a member")
 	case m.GroupWords < 0:
 		return errors.New("group_words is negative")
-	case m.Tasks[Plausibility] != nil && len(m.Tasks) > 1:
-		return errors.New("plausibility reads other input than the other tasks, so it needs a bundle of its own")
 	}
 	for _, task := range m.TaskNames() {
 		if err := m.Tasks[task].validate(task); err != nil {
 			return fmt.Errorf("task %q: %w", task, err)
+		}
+	}
+	for _, task := range m.TaskNames() {
+		readsText := func(other string) bool { return m.SpecOf(other).AppliesTo != Fillers }
+		if !readsText(task) && slices.ContainsFunc(m.TaskNames(), readsText) {
+			return fmt.Errorf("%s reads fillers and the other tasks read text, so it needs a bundle of its own", task)
 		}
 	}
 	for i, member := range m.Members {
@@ -158,19 +156,22 @@ func (m *Manifest) validate() error {
 }
 
 func (h *Head) validate(task string) error {
-	switch {
-	case !slices.Contains([]string{Techniques, Spans, Discourse, Plausibility}, task):
-		return errors.New("no such task")
-	case h == nil || len(h.Labels) == 0:
+	if h == nil || len(h.Labels) == 0 {
 		return errors.New("it has no labels")
+	}
+	spec := h.WithDefaults(task)
+	if err := cmp.Or(CheckTaskName(task), spec.validate(task)); err != nil {
+		return err
+	}
+	switch {
 	case len(slices.Compact(slices.Sorted(slices.Values(h.Labels)))) != len(h.Labels):
 		return errors.New("a label is listed twice")
-	case (h.Detector != nil) != (task == Spans || task == Discourse):
-		return errors.New("spans and discourse need a detector, and no other task takes one")
-	case task == Plausibility && (len(h.ClassWeights) != len(h.Labels) || slices.Min(h.ClassWeights) <= 0):
+	case (h.Detector != nil) != (spec.Kind == SpansKind):
+		return errors.New("a task of the kind spans needs a detector, and no other takes one")
+	case spec.Kind == OrdinalKind && (len(h.ClassWeights) != len(h.Labels) || slices.Min(h.ClassWeights) <= 0):
 		return errors.New("it needs a positive class weight for each label")
-	case task != Plausibility && (h.Threshold <= 0 || h.Threshold >= 1):
+	case spec.Kind != OrdinalKind && (h.Threshold <= 0 || h.Threshold >= 1):
 		return errors.New("threshold must lie between 0 and 1")
 	}
-	return h.validateCalibration(task)
+	return h.validateCalibration(spec)
 }

@@ -50,6 +50,7 @@ func EncodeText(m *model.Model, t *text.Text) (*Encoding, error) {
 				piece := Piece{Member: member, Unit: unit}
 				var first int
 				piece.Sequence.IDs, piece.Sequence.Segments, first = template.Apply(tokens[w.Tokens.Start:w.Tokens.End])
+				piece.Sequence.Focus = text.Range{End: len(piece.Sequence.IDs)}
 				piece.Words = make([]int, len(piece.Sequence.IDs))
 				for i := range piece.Words {
 					piece.Words[i] = NoWord

@@ -4,14 +4,12 @@ import (
 	"slices"
 
 	"github.com/suasion/suasion/internal/model"
-	"github.com/suasion/suasion/internal/model/bundle"
 )
 
-// Prediction is what an ensemble saw for one task, before any threshold.
+// Prediction is an ensemble's output for one task, before any threshold.
 type Prediction struct {
-	Bundle *bundle.Bundle
 	// Vectors holds the members' weighted mean for each word (detectors),
-	// sentence group (techniques) or filler. A word for which no member's
+	// sentence group or filler. A word for which no member's
 	// tokenizer gave a token has nil.
 	Vectors [][]float32
 	// Members holds each member's own Vectors, but only for a detector that fuses.
@@ -26,7 +24,7 @@ func (e *Encoding) Pool(task string, outputs []model.Output) Prediction {
 	if b.Tasks[task].Detector != nil {
 		size, pool = e.words, e.poolWords
 	}
-	prediction, members := Prediction{Bundle: b}, newMean(size, channels)
+	prediction, members := Prediction{}, newMean(size, channels)
 	for _, member := range e.model.Members {
 		vectors := pool(member, task, outputs)
 		if detector := b.Tasks[task].Detector; detector != nil && detector.FusionIoU > 0 {

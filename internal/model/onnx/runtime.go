@@ -36,7 +36,7 @@ func Load(library string) error {
 	}
 	ort.SetSharedLibraryPath(library)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
-		return fmt.Errorf("cannot load ONNX Runtime (\"make build\" fetches it; --onnxruntime names another copy): %w", err)
+		return fmt.Errorf("cannot load ONNX Runtime (\"make build\" fetches it; --onnxruntime, or Runtime.Library in Go, names another copy): %w", err)
 	}
 	return ort.DisableTelemetry()
 }

@@ -4,9 +4,6 @@ package phrase
 import (
 	"slices"
 	"sort"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/suasion/suasion/internal/text"
 )
@@ -21,23 +18,7 @@ type Finder struct {
 }
 
 // NewFinder prepares for a text.
-func NewFinder(t *text.Text) Finder {
-	f := Finder{text: t}
-	for _, sentence := range t.Sentences() {
-		if sentence.Start > 0 && f.isPause(sentence.Start-1) {
-			f.sentences[len(f.sentences)-1].End = sentence.End
-		} else {
-			f.sentences = append(f.sentences, sentence)
-		}
-	}
-	return f
-}
-
-// isPause reports whether a word ends in an ellipsis after which the sentence goes on in lower case.
-func (f Finder) isPause(word int) bool {
-	next, _ := utf8.DecodeRuneInString(f.normal(word + 1))
-	return strings.HasSuffix(f.normal(word), "..") && unicode.IsLower(next) && !f.text.Words[word].EndsLine
-}
+func NewFinder(t *text.Text) Finder { return Finder{t, t.SentencesAcrossPauses()} }
 
 // In gives the readable parts of a non-empty range of words, which may be none.
 // The sentence of the word anchor wins a tie.

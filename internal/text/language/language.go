@@ -7,7 +7,6 @@
 package language
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -38,7 +37,7 @@ func IsForeign(t *text.Text, tags []string) bool {
 	var sentences []prose
 	var whole prose
 	for _, words := range t.Sentences() {
-		for _, part := range splitAtInnerEnds(withoutHashtags(t, words)) {
+		for _, part := range text.SplitAtInnerEnds(withoutHashtags(t, words)) {
 			sentence := proseOf(part)
 			if sentence.hasEnglishWords() {
 				return false
@@ -62,16 +61,6 @@ func withoutHashtags(t *text.Text, words text.Range) string {
 		}
 	}
 	return kept.String()
-}
-
-// innerEnd finds the end of a sentence that touches another script or an emoji, with no space to end the word.
-var innerEnd = regexp.MustCompile(`[。।؟]|[^\x00-\x7f\p{Latin}][.!?]|[.!?][^\x00-\x7f\p{Latin}]`)
-
-func splitAtInnerEnds(sentence string) []string {
-	if !strings.ContainsFunc(sentence, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return []string{sentence} // which spares most posts the search
-	}
-	return innerEnd.Split(sentence, -1)
 }
 
 func (p prose) isInDictionary() bool {

@@ -1,4 +1,4 @@
-"""One head for each task. A head keeps its PyTorch form, its loss and its ONNX form side by side."""
+"""One head for each kind of task. A head keeps its PyTorch form, its loss and its ONNX form side by side."""
 
 from collections.abc import Callable
 
@@ -16,11 +16,15 @@ _GRADERS: dict[str, Callable[[int, Task], Head]] = {
     "label_words": LabelWords,
 }
 
-HEADS: dict[str, Callable[[int, Task], Head]] = {
-    "techniques": Labeller,
-    "spans": lambda width, task: Detector(width, task, per_label=True),
-    "discourse": lambda width, task: Detector(width, task, per_label=False),
-    "plausibility": lambda width, task: _GRADERS[task.grader](width, task),
-}
 
-__all__ = ["HEADS", "Head", "LabelWords"]
+def new_head(width: int, name: str, task: Task) -> Head:
+    """Gives the head of the task's kind, for an encoder of that width."""
+    spec = task.spec(name)
+    if spec.kind == "multi-label":
+        return Labeller(width, task)
+    if spec.kind == "spans":
+        return Detector(width, task, per_label=bool(spec.locates), phrases=spec.applies_to == "text")
+    return _GRADERS[task.grader](width, task)
+
+
+__all__ = ["Head", "LabelWords", "new_head"]

@@ -37,7 +37,7 @@ class Head(nn.Module, ABC):
 
 
 class Grader(Head):
-    """A head for plausibility, which serves the probability of each class and then the score."""
+    """A head for an ordinal task, which serves the probability of each class and then the score."""
 
     def shape(self) -> list[str | int]:
         return ["rows", len(self.task.labels) + 1]

@@ -22,10 +22,10 @@ def _logit(probability: float) -> float:
 class Detector(Head):
     """With per_label, a word makes one proposal for each label. Without, it makes one and also picks its label."""
 
-    def __init__(self, width: int, task: Task, *, per_label: bool) -> None:
+    def __init__(self, width: int, task: Task, *, per_label: bool, phrases: bool) -> None:
         super().__init__(task)
         labels = len(task.labels)
-        self.per_label = per_label
+        self.per_label, self.phrases = per_label, phrases
         self.proposals = labels if per_label else 1
         bias = [_logit(0.02 / self.proposals), 0.0, 1.0] * self.proposals
         if not per_label:
@@ -82,8 +82,8 @@ class Detector(Head):
         return g.linear(hidden, f"{prefix}.token", exact=True), ["rows", "width", self.token.out_features]
 
     def manifest(self) -> dict[str, Any]:
-        # A technique's span is a phrase, and a part of an argument is whole sentences with their full stops.
-        detector = {"per_label": self.per_label, "max_iou": self.task.max_iou, "trim_punctuation": self.per_label}
+        # A phrase loses the punctuation around it. A part of a long text is whole sentences, with their full stops.
+        detector = {"per_label": self.per_label, "max_iou": self.task.max_iou, "trim_punctuation": self.phrases}
         detector |= {"fusion_iou": self.task.fusion_iou, "snap_ends": self.task.snap_ends}
         return {"labels": self.task.labels, "threshold": 0.5, "detector": detector}
 

@@ -1,4 +1,4 @@
-"""The multi-label head for techniques."""
+"""The head for multi-label tasks."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ _MASKED = -1e4
 
 
 class Labeller(Head):
-    """Adds a vote of the whole text to that of its most telling token, since one word can be the technique."""
+    """Adds a vote of the whole text to that of its most telling token, since one word can earn a label."""
 
     def __init__(self, width: int, task: Task) -> None:
         super().__init__(task)

@@ -1,4 +1,4 @@
-"""The ordinal head for plausibility."""
+"""The default head for ordinal tasks."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ _SCORE_STEPS = 4
 
 
 class Ordinal(Grader):
-    """Reads one plausibility off the first token and the filler's tokens.
+    """Reads one level off the first token and the graded tokens: a filler's, or all of a text's.
 
     Its logits are that number plus a bias for each step up the classes, then for each step from score 1 to 5.
     Since class and score follow from one number, they cannot contradict each other.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/pipeline/internal/extract"
 )
 
 func jetstream(operation, collection, rest string) string {
@@ -114,14 +114,17 @@ func exampleShape(t *testing.T, name string) extract.Shape {
 	t.Helper()
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	config.AddFlags(flags, config.Defaults())
-	if err := flags.Set("config", "../../docs/examples/"+name); err != nil {
+	if err := flags.Set("config", "../../../docs/examples/"+name); err != nil {
 		t.Fatal(err)
 	}
-	settings, err := config.Load(flags, config.Defaults(), nil)
+	s, err := config.Load(flags, config.Defaults(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return settings.Shape()
+	return extract.Presets[s.Preset].With(extract.Shape{
+		Text: s.InputText, ID: s.InputID, KeyID: s.InputKeyID, Language: s.InputLanguage, PreviousText: s.InputPreviousText,
+		SkipWhen: s.InputSkipWhen, DeletedWhen: s.InputDeletedWhen, EditedWhen: s.InputEditedWhen,
+	})
 }
 
 func TestTheDebeziumExample(t *testing.T) {

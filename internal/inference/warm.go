@@ -1,4 +1,4 @@
-package pipeline
+package inference
 
 import (
 	"errors"
@@ -9,26 +9,26 @@ import (
 )
 
 // load gives warm models, with the largest batches that they all have memory for.
-func (p *Pipeline) load(tasks []string) (*modelSet, error) {
-	for policy := p.options.Batch; ; policy.Tokens /= 2 {
-		models, err := loadModels(p.options.Models, tasks, p.options.Devices)
+func (e *Engine) load(tasks []string) (*Models, error) {
+	for policy := e.config.Batch; ; policy.Tokens /= 2 {
+		models, err := loadModels(e.config.Models, tasks, e.config.Devices)
 		if err != nil {
 			return nil, err
 		}
-		models.policy, models.cache = policy, newCache(p.options.CachePosts)
-		if err = models.warm(p.options.Devices); err == nil {
+		models.policy = policy
+		if err = models.warm(e.config.Devices); err == nil {
 			return models, nil
 		}
 		// A member keeps the memory of its largest batch, so all must start again.
 		if err = errors.Join(err, models.close()); !errors.Is(err, onnx.ErrOutOfMemory) || policy.Tokens == 1 {
 			return nil, err
 		}
-		p.observer.OutOfMemory()
+		e.observer.OutOfMemory()
 	}
 }
 
 // warm runs every member on every shape that it can meet, so that no post waits for a device's first try of one.
-func (s *modelSet) warm(devices model.Devices) error {
+func (s *Models) warm(devices model.Devices) error {
 	for _, m := range s.loaded {
 		for _, member := range m.Members {
 			for _, shape := range s.policy.Shapes(member.Window) {

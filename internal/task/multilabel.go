@@ -1,18 +1,6 @@
 package task
 
-import (
-	"github.com/suasion/suasion/internal/model/bundle"
-)
-
-// Techniques gives the persuasion techniques that a text uses.
-var Techniques = &Task{
-	Name:    bundle.Techniques,
-	Applies: hasText,
-	Encode:  encodeText,
-	Answer:  func(_ *Post, predictions Predictions, _ Options) Answer { return techniquesOf(predictions) },
-}
-
-// LabelsAnswer holds the labels given and the score of every label.
+// LabelsAnswer is a multi-label task's answer: the predicted labels, and the score of every label.
 type LabelsAnswer struct {
 	Labels []string           `json:"labels"`
 	Scores map[string]float64 `json:"scores"`
@@ -24,11 +12,10 @@ func (a LabelsAnswer) PredictedLabels() []string { return a.Labels }
 // HasOffsets implements Answer.
 func (LabelsAnswer) HasOffsets() bool { return false }
 
-// techniquesOf takes each label's highest score over the sentence groups, so
+// labels takes each label's highest score over the sentence groups, so
 // that no amount of bland text around a loaded sentence hides it.
-func techniquesOf(predictions Predictions) LabelsAnswer {
-	prediction := predictions[bundle.Techniques]
-	head := prediction.Bundle.Tasks[bundle.Techniques]
+func (t *Task) labels(predictions Predictions) LabelsAnswer {
+	prediction, head := predictions[t.Name], t.Head()
 	answer := LabelsAnswer{Labels: []string{}, Scores: make(map[string]float64, len(head.Labels))}
 	for k, label := range head.Labels {
 		score := 0.0

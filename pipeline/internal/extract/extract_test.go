@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/suasion/suasion/internal/extract"
 	"github.com/suasion/suasion/internal/task"
+	"github.com/suasion/suasion/pipeline/internal/extract"
 	"github.com/suasion/suasion/pipeline/record"
 )
 

@@ -9,14 +9,15 @@ import (
 	"github.com/suasion/suasion/internal/task"
 )
 
-// fitTechniques calibrates each label's score, and then fits thresholds to the calibrated scores.
-func fitTechniques(head *bundle.Head, cases []trialCase) {
+// fitLabels calibrates each label's score, and then fits thresholds to the calibrated scores.
+func fitLabels(tk *task.Task, cases []trialCase) {
+	head := tk.Head()
 	byLabel := make([][]metric.Forecast, len(head.Labels))
 	for _, c := range cases {
-		groups := c.predictions[bundle.Techniques].Vectors
+		groups, gold := c.predictions[tk.Name].Vectors, c.GoldFor(tk)
 		for k, label := range head.Labels {
-			if group, ok := task.HighestGroup(groups, k); ok && isJudged(c.Example, label) {
-				byLabel[k] = append(byLabel[k], metric.Forecast{Score: float64(groups[group][k]), Right: slices.Contains(c.Labels, label)})
+			if group, ok := task.HighestGroup(groups, k); ok && isJudged(gold, label) {
+				byLabel[k] = append(byLabel[k], metric.Forecast{Score: float64(groups[group][k]), Right: slices.Contains(gold.Labels, label)})
 			}
 		}
 	}

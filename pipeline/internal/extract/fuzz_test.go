@@ -5,14 +5,14 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/pipeline/internal/extract"
 )
 
 func checkSound(t *testing.T, shape extract.Shape, value string) {
 	options := extract.Options{Shape: shape, MaxRecordBytes: 4096, MaxTextBytes: 1024, CopyFields: []string{"data.id", "text"}}
 	extractor, err := extract.NewExtractor(options)
 	if err != nil {
-		return
+		t.Fatal(err)
 	}
 	post, _ := extractor.Extract(t.Context(), fromKafka(value))
 	_, unwritable := json.Marshal(post.Fields)
@@ -46,8 +46,10 @@ func FuzzHTML(f *testing.F) {
 func FuzzNotation(f *testing.F) {
 	f.Add("a.b|c as html if present", "x{a.b}y{c}", "a.b!=1|2 & !d & c")
 	f.Fuzz(func(t *testing.T, text, id, rule string) {
-		if utf8.ValidString(id) {
-			checkSound(t, own(extract.Shape{Text: []string{text}, ID: id, DeletedWhen: []string{rule}}), `{"a": {"b": "1"}, "c": "[]"}`)
+		shape := own(extract.Shape{Text: []string{text}, ID: id, DeletedWhen: []string{rule}})
+		// Only here may a shape be refused, since the fuzzer wrote it.
+		if _, err := extract.NewExtractor(roomy(shape)); err == nil && utf8.ValidString(id) {
+			checkSound(t, shape, `{"a": {"b": "1"}, "c": "[]"}`)
 		}
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/suasion/suasion/pipeline/record"
@@ -17,39 +16,16 @@ const (
 	keySchemaHeader   = "__key_schema_id"
 )
 
-// SchemaID names a schema in a Schema Registry, by its GUID if it has one.
-type SchemaID struct {
-	Number int
-	GUID   string
-}
-
-func (id SchemaID) String() string {
-	if id.GUID != "" {
-		return id.GUID
-	}
-	return fmt.Sprint(id.Number)
-}
-
-// Schemas turns a payload that was written with a registered schema into JSON.
-type Schemas interface {
-	// ToJSON blocks while the registry is down. An error is the record's fault
-	// unless it wraps ErrUnavailable.
-	ToJSON(ctx context.Context, id SchemaID, payload []byte) ([]byte, error)
-}
-
-// ErrUnavailable marks an error that is no fault of the record, which must be read again later.
-var ErrUnavailable = errors.New("cannot use the schema registry")
-
 // cutFrame takes off Schema Registry's prefix. No JSON starts with its first byte.
-func cutFrame(content []byte) (id SchemaID, payload []byte, framed bool) {
+func cutFrame(content []byte) (id record.SchemaID, payload []byte, framed bool) {
 	switch {
 	case len(content) >= 5 && content[0] == 0:
-		return SchemaID{Number: int(binary.BigEndian.Uint32(content[1:]))}, content[5:], true
+		return record.SchemaID{Number: int(binary.BigEndian.Uint32(content[1:]))}, content[5:], true
 	case len(content) >= 17 && content[0] == 1:
 		g := content[1:17]
-		return SchemaID{GUID: fmt.Sprintf("%x-%x-%x-%x-%x", g[:4], g[4:6], g[6:8], g[8:10], g[10:])}, content[17:], true
+		return record.SchemaID{GUID: fmt.Sprintf("%x-%x-%x-%x-%x", g[:4], g[4:6], g[6:8], g[8:10], g[10:])}, content[17:], true
 	}
-	return SchemaID{}, content, false
+	return record.SchemaID{}, content, false
 }
 
 // decode parses a key or a value, be it JSON, framed JSON or framed Avro.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/pipeline/internal/extract"
 )
 
 func own(shape extract.Shape) extract.Shape { return extract.Presets[""].With(shape) }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/suasion/suasion/internal/extract"
+	"github.com/suasion/suasion/pipeline/internal/extract"
 	"github.com/suasion/suasion/pipeline/record"
 )
 

@@ -28,7 +28,7 @@ func TestTechniques(t *testing.T) {
 		"no group gives no score":               {fitted, nil, []string{}, 0, 0},
 	} {
 		b := &bundle.Bundle{Manifest: bundle.Manifest{Tasks: map[string]*bundle.Head{bundle.Techniques: &c.head}}}
-		got := task.Techniques.Answer(&task.Post{}, task.Predictions{bundle.Techniques: {Bundle: b, Vectors: c.groups}}, task.Options{})
+		got := task.NewSet(map[string]*bundle.Bundle{bundle.Techniques: b})[0].Answer(&task.Post{}, task.Predictions{bundle.Techniques: {Vectors: c.groups}}, task.Options{})
 		want := task.LabelsAnswer{Labels: c.given, Scores: map[string]float64{"Doubt": c.doubt, "Smears": c.smears}}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", name, diff)

@@ -18,7 +18,7 @@ import (
 type Options struct {
 	Shape Shape
 	// Schemas is nil without a registry.
-	Schemas        Schemas
+	Schemas        record.Schemas
 	IDFromKey      bool
 	MaxRecordBytes int
 	MaxTextBytes   int

@@ -1,34 +1,34 @@
-package pipeline
+package inference
 
 import (
 	"sync"
 	"time"
 )
 
-// progress tells a stuck pipeline from an idle one. Kafka cannot: the group's
+// progress tells a stuck engine from an idle one. Kafka cannot: the group's
 // heartbeats go on while a worker hangs.
 type progress struct {
 	mu sync.Mutex
-	// records counts those between admission and their result.
-	records int
-	// moved is when a record or a batch last finished, or work last arrived at an idle pipeline.
+	// posts counts those between Acquire and Release.
+	posts int
+	// moved is when a post or a batch last finished, or work last arrived at an idle engine.
 	moved time.Time
 	// batchStarts shows one stuck worker while the others go on. It is zero for an idle one.
 	batchStarts []time.Time
 }
 
-func (p *progress) startRecord() {
+func (p *progress) startPost() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.records++; p.records == 1 {
+	if p.posts++; p.posts == 1 {
 		p.moved = time.Now()
 	}
 }
 
-func (p *progress) finishRecord() {
+func (p *progress) finishPost() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.records, p.moved = p.records-1, time.Now()
+	p.posts, p.moved = p.posts-1, time.Now()
 }
 
 func (p *progress) startBatch(worker int) {
@@ -46,7 +46,7 @@ func (p *progress) finishBatch(worker int) {
 func (p *progress) stalled() (longest time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.records > 0 {
+	if p.posts > 0 {
 		longest = time.Since(p.moved)
 	}
 	for _, start := range p.batchStarts {
