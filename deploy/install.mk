@@ -16,7 +16,7 @@ install: build
 	install bin/suasion "$(ROOT)/bin/"
 	cp -R $(ONNXRUNTIME) $(if $(SET),.native/lib/cuda) "$(ROOT)/lib/suasion/"
 	cp -R $(sort models/starter models/starter$(SET)) "$(ROOT)/share/suasion/models/"
-	cp -R README.md CHANGELOG.md CONTRIBUTING.md deploy docs "$(ROOT)/share/doc/suasion/"
+	cp -R LICENSE README.md CHANGELOG.md CONTRIBUTING.md deploy docs "$(ROOT)/share/doc/suasion/"
 	scripts/notices.sh >"$(ROOT)/share/doc/suasion/THIRD_PARTY_NOTICES"
 	chmod -R a+rX "$(ROOT)/lib/suasion" "$(ROOT)/share/suasion" "$(ROOT)/share/doc/suasion"
 	umask 022 && bin/suasion completion bash >"$(ROOT)/share/bash-completion/completions/suasion"
