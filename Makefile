@@ -21,7 +21,7 @@ TRAINER := .venv/.installed
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build program demo trainer models-full models-memes test test-go test-trainer test-hub fuzz bench lint settings-reference prerequisites clean
+.PHONY: build program demo trainer models-full models-memes test test-go test-trainer test-importer test-hub fuzz bench lint settings-reference prerequisites clean
 .DELETE_ON_ERROR:
 
 build: program $(if $(SET),$(CUDA_RUNTIME) $(CUDA_STARTERS))
@@ -57,6 +57,10 @@ test: test-go test-trainer
 
 test-go: $(TOKENIZERS) $(ONNXRUNTIME) | prerequisites
 	go test -race ./...
+
+# Builds and runs a program in a module of its own, as docs/go.md says to.
+test-importer: program
+	scripts/check-importer.sh
 
 test-trainer: trainer
 	cd trainer && ../.venv/bin/pytest -m "not hub"
