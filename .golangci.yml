@@ -8,18 +8,27 @@ linters:
     # Imports run one way. docs/architecture.md has the layers.
     depguard:
       rules:
+        # Plain data, which both sides use.
+        data:
+          list-mode: lax
+          files: ["**/config/*.go", "**/pipeline/record/*.go", "!$test"]
+          deny: [{pkg: github.com/suasion/suasion}, {pkg: github.com/segmentio}, {pkg: github.com/twmb}]
+          allow:
+            - github.com/suasion/suasion/internal/model/bundle
+            - github.com/suasion/suasion/pipeline/record
         # The Kafka side knows nothing of models.
         kafka:
           list-mode: lax
-          files: ["**/pipeline/record/*.go", "**/broker/*.go", "**/cluster/*.go", "**/consumer/*.go", "**/producer/*.go", "!$test"]
+          files: ["**/broker/*.go", "**/cluster/*.go", "**/consumer/*.go", "**/producer/*.go", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}]
           allow:
+            - github.com/suasion/suasion/config
             - github.com/suasion/suasion/internal/cluster
             - github.com/suasion/suasion/pipeline/record
-        # Text, models and tasks know nothing of records.
+        # Text, models, tasks and inference know nothing of records.
         models:
           list-mode: lax
-          files: ["**/internal/text/**", "**/internal/model/**", "**/internal/task/**", "!$test"]
+          files: ["**/internal/text/**", "**/internal/model/**", "**/internal/task/**", "**/internal/inference/**", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}, {pkg: github.com/segmentio}, {pkg: github.com/twmb}]
           allow:
             - github.com/suasion/suasion/internal/model
@@ -28,10 +37,11 @@ linters:
         # The pipeline knows nothing of Kafka.
         pipeline:
           list-mode: lax
-          files: ["**/pipeline/**", "**/internal/extract/*.go", "!$test"]
+          files: ["**/pipeline/**", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}, {pkg: github.com/segmentio}, {pkg: github.com/twmb}]
           allow:
-            - github.com/suasion/suasion/internal/extract
+            - github.com/suasion/suasion/config
+            - github.com/suasion/suasion/internal/inference
             - github.com/suasion/suasion/internal/model
             - github.com/suasion/suasion/internal/task
             - github.com/suasion/suasion/internal/text
@@ -44,6 +54,7 @@ linters:
           allow:
             - github.com/suasion/suasion/internal/cli
             - github.com/suasion/suasion/internal/eval
+            - github.com/suasion/suasion/internal/inference
             - github.com/suasion/suasion/internal/model
             - github.com/suasion/suasion/internal/task
             - github.com/suasion/suasion/internal/text
@@ -51,17 +62,13 @@ linters:
         # These join the two sides, and only commands use them.
         joining:
           list-mode: lax
-          files: ["**/config/*.go", "**/internal/registry/*.go", "**/internal/replay/*.go", "**/internal/service/**", "!$test"]
+          files: ["**/internal/registry/*.go", "**/internal/replay/*.go", "**/internal/service/**", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}]
           allow:
             - github.com/suasion/suasion/config
             - github.com/suasion/suasion/consumer
             - github.com/suasion/suasion/internal/cluster
-            - github.com/suasion/suasion/internal/extract
-            - github.com/suasion/suasion/internal/model
             - github.com/suasion/suasion/internal/service/monitor
-            - github.com/suasion/suasion/internal/task
-            - github.com/suasion/suasion/internal/text
             - github.com/suasion/suasion/pipeline
             - github.com/suasion/suasion/producer
         demo:
