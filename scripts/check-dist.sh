@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs an archive of "make dist" as a user would: elsewhere, with no variables, and not as root.
+# Runs an archive of "make dist" as a user would: elsewhere, with no environment variables, and not as root.
 set -eu
 scratch=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$scratch"' EXIT

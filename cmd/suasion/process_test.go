@@ -14,7 +14,7 @@ import (
 	"github.com/suasion/suasion/internal/modeltest"
 )
 
-// With this variable set the test binary is the program, so that tests drive
+// With this environment variable set the test binary is the program, so that tests drive
 // a real process, under the race detector.
 const actAsProgram = "ACT_AS_SUASION"
 

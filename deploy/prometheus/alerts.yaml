@@ -47,7 +47,7 @@ groups:
         expr: increase(suasion_dead_letters_total[15m]) > 0
         labels: {severity: warning}
         annotations:
-          summary: Records failed. Read their suasion-reason header, mend the cause, and redrive.
+          summary: Records failed. Read their suasion-reason header, fix the cause, and redrive.
       - alert: SuasionResultsRefused
         expr: increase(suasion_refused_results_total[15m]) > 0
         labels: {severity: warning}
@@ -60,7 +60,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Records arrive and none is scored. Run "suasion check", mend the rule, and replay the gap.
+          summary: Records arrive and none is scored. Run "suasion check", fix the rule, and replay the gap.
       - alert: SuasionReloadFailed
         expr: increase(suasion_reloads_total{result="failed"}[1h]) > 0
         labels: {severity: warning}

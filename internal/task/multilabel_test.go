@@ -20,7 +20,7 @@ func TestTechniques(t *testing.T) {
 	for name, c := range map[string]struct {
 		head          bundle.Head
 		groups        [][]float32
-		given         []string
+		predicted     []string
 		doubt, smears float64
 	}{
 		"bland groups hide nothing":             {plain, append(slices.Repeat([][]float32{{0.1, 0.2}}, 80), []float32{0.6, 0}), labels[:1], 0.6, 0.2},
@@ -29,7 +29,7 @@ func TestTechniques(t *testing.T) {
 	} {
 		b := &bundle.Bundle{Manifest: bundle.Manifest{Tasks: map[string]*bundle.Head{bundle.Techniques: &c.head}}}
 		got := task.NewSet(map[string]*bundle.Bundle{bundle.Techniques: b})[0].Answer(&task.Post{}, task.Predictions{bundle.Techniques: {Vectors: c.groups}}, task.Options{})
-		want := task.LabelsAnswer{Labels: c.given, Scores: map[string]float64{"Doubt": c.doubt, "Smears": c.smears}}
+		want := task.LabelsAnswer{Labels: c.predicted, Scores: map[string]float64{"Doubt": c.doubt, "Smears": c.smears}}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}

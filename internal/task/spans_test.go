@@ -61,7 +61,7 @@ func TestWhichSpansALabelGets(t *testing.T) {
 		"one, if two are trimmed to the same":         {[]float32{0.9, 0, 0}, []proposal{{0, 2, 0.8}, {1, 2, 0.7}}, "mayor"},
 		"the next, if the best has no content":        {[]float32{0.9, 0, 0}, []proposal{{0, 1, 0.9}, {2, 3, 0.1}}, "steals"},
 		"its group, if nothing is proposed":           {[]float32{0, 0, 0.9}, nil, "Their clerk forges votes"},
-		"none, if it is not given":                    {[]float32{0.4, 0, 0}, []proposal{{2, 4, 0.9}}, ""},
+		"none, if it is not predicted":                {[]float32{0.4, 0, 0}, []proposal{{2, 4, 0.9}}, ""},
 	} {
 		words := proposing(post, c.proposals)
 		for _, members := range [][][][]float32{nil, {words, words}} {
@@ -81,7 +81,7 @@ func TestASpanScoresByItsDetectorAndItsGroup(t *testing.T) {
 	}
 }
 
-func TestEveryGivenLabelHasSpansThatAreApartAndHoldNoAddress(t *testing.T) {
+func TestEveryPredictedLabelHasSpansThatAreApartAndHoldNoAddress(t *testing.T) {
 	word := rapid.SampledFrom([]string{"the", "and", "of", "liar", "Liar.", "is", "it...", "-", "\n", "@bob", "https://example.com", "#WakeUp", "🤡"})
 	proptest.Check(t, func(t *rapid.T) {
 		post := text.Normalize(strings.Join(rapid.SliceOfN(word, 0, 30).Draw(t, "text"), " "))

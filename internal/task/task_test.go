@@ -38,7 +38,7 @@ func expectAnswer(t *testing.T, tk *task.Task, post *task.Post, unit text.Unit, 
 	}
 }
 
-func TestSpansNameOnlyGivenTechniquesAndIndexTheOriginal(t *testing.T) {
+func TestSpansNameOnlyPredictedTechniquesAndIndexTheOriginal(t *testing.T) {
 	post := &task.Post{Text: text.Normalize("😀 tr\u200baitor, yes")}
 	vectors := map[string][][]float32{
 		bundle.Techniques: {{0.1, 0.9}},

@@ -68,14 +68,14 @@ func readAsWord(s string) (string, bool) {
 	}
 	letters := strings.Map(func(r rune) rune { return lookUp(standIns, r) }, s)
 	for _, isKnown := range []func(string) bool{lexicon.IsFrequent, lexicon.InDictionary} {
-		for _, reading := range readOnes(letters) {
-			if !isKnown(strings.ToLower(reading)) {
+		for _, spelling := range readOnes(letters) {
+			if !isKnown(strings.ToLower(spelling)) {
 				continue
 			}
 			if s == strings.ToUpper(s) {
-				reading = strings.ToUpper(reading)
+				spelling = strings.ToUpper(spelling)
 			}
-			return reading, true
+			return spelling, true
 		}
 	}
 	return s, false
@@ -89,15 +89,15 @@ func isNumbered(word string) bool {
 
 // readOnes gives every way to read the first four 1s of s.
 func readOnes(s string) []string {
-	readings := []string{s}
+	spellings := []string{s}
 	for range min(strings.Count(s, "1"), 4) {
 		var next []string
-		for _, reading := range readings {
+		for _, spelling := range spellings {
 			for _, letter := range readingsOfOne {
-				next = append(next, strings.Replace(reading, "1", letter, 1))
+				next = append(next, strings.Replace(spelling, "1", letter, 1))
 			}
 		}
-		readings = next
+		spellings = next
 	}
-	return readings
+	return spellings
 }

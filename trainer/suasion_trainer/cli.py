@@ -53,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             raise TrainerError("--device cuda was given, and PyTorch finds no GPU")
         # cuDNN builds a plan for each shape of batch, and nearly every step has a new shape.
         torch.backends.cuda.enable_cudnn_sdp(False)
-        # The collector would walk every row again and again while they load.
+        # The collector would walk every sequence again and again while they load.
         gc.set_threshold(100_000)
         # Some encoders have parameters that take no part, such as Longformer's global attention.
         exchange = DistributedDataParallelKwargs(find_unused_parameters=True)

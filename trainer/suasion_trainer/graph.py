@@ -93,7 +93,7 @@ class Graph:
         return self.op("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(self._float)))
 
     def masked_mean(self, hidden: str, mask: str) -> str:
-        """The mean, for each row, of the tokens that an input of zeros and ones selects."""
+        """The mean, for each sequence, of the tokens that an input of zeros and ones selects."""
         weights = self.op("Unsqueeze", self.to_float(mask), self.axes(1))
         mean = self.op("Div", self.op("MatMul", weights, hidden), self.op("ReduceSum", weights, self.axes(-1)))
         return self.op("Squeeze", mean, self.axes(1))

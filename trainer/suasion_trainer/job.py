@@ -14,13 +14,13 @@ from typing import Any
 import torch
 
 from . import adapters
+from .batches import TokenSequence
 from .bundle import MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, write_bundle
 from .checkpoint import Checkpoint
 from .errors import TrainerError
 from .loop import Machine, train
 from .origin import load_member
 from .recipe import Member, Recipe, Source, sources
-from .rows import Row
 from .schedule import plan_steps
 from .service import Service
 from .sources import Sources
@@ -95,7 +95,7 @@ class Job:
         data = Sources(self.data, self.work, self.service, self.recipe.tasks, self.recipe.seed, accelerator.device)
         # Every file is read before any training, so that a bad line does not surface hours later.
         with accelerator.main_process_first():
-            known: dict[Hashable, dict[Source, list[Row]]] = {}
+            known: dict[Hashable, dict[Source, list[TokenSequence]]] = {}
             encoded = {number: self._encode(member, data, known) for number, member in members.items()}
 
         fingerprints: dict[int, str] = {}
@@ -118,22 +118,26 @@ class Job:
         return replace(member, learned_from=[*member.learned_from, *(bundle.recipe() for bundle in bundles)])
 
     def _encode(
-        self, member: Parts, data: Sources, known: dict[Hashable, dict[Source, list[Row]]]
-    ) -> dict[Source, list[Row]]:
-        """Members with one tokenizer and window share their rows, which are kept in known."""
-        rows = known.setdefault((member.tokenizer, member.spec.window, member.spec.overlap), {})
+        self, member: Parts, data: Sources, known: dict[Hashable, dict[Source, list[TokenSequence]]]
+    ) -> dict[Source, list[TokenSequence]]:
+        """Members with one tokenizer and window share their sequences, which are kept in known."""
+        sequences = known.setdefault((member.tokenizer, member.spec.window, member.spec.overlap), {})
         wanted = {source: source.model_copy(update={"share": 1.0}) for source in sources(member.spec)}
         with tempfile.TemporaryDirectory(dir=self.work) as folder:
             draft = Path(folder)
             write_bundle(draft, self.recipe, [member], draft=True)
             validation = self.service.encode(draft, self.data / self.recipe.validation)
-            rows |= {whole: data.rows(whole, draft) for whole in dict.fromkeys(wanted.values()) if whole not in rows}
-        files = {source: rows[whole] for source, whole in wanted.items()}
+            sequences |= {
+                whole: data.sequences(whole, draft)
+                for whole in dict.fromkeys(wanted.values())
+                if whole not in sequences
+            }
+        files = {source: sequences[whole] for source, whole in wanted.items()}
         trained = member.trained or member.spec.continues
         for task in self.recipe.tasks:
-            if not any(task in row.targets for row in validation):
+            if not any(task in sequence.targets for sequence in validation):
                 raise TrainerError(f"no example in {self.recipe.validation} is labelled for {task}")
-            if not trained and not any(task in row.targets for each in files.values() for row in each):
+            if not trained and not any(task in sequence.targets for each in files.values() for sequence in each):
                 raise TrainerError(f"no stage of {member.spec.encoder} has an example labelled for {task}")
         if any(stage.mask_tokens for stage in member.spec.stages) and member.mask_token is None:
             raise TrainerError(f"mask_tokens is set, and {member.spec.encoder} has no mask token")

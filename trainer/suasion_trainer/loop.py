@@ -12,10 +12,10 @@ from accelerate import Accelerator
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from .batches import Batch
 from .bundle import Parts
 from .checkpoint import Checkpoint
 from .errors import TrainerError
-from .rows import Batch
 from .schedule import Step
 
 log = logging.getLogger(__name__)
@@ -81,18 +81,18 @@ def _take_steps(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Che
 
 
 def _backward(member: Parts, shared: nn.Module, step: Step, machine: Machine) -> float:
-    """Runs this process's share of the step's rows, in slices, and gives their mean loss."""
+    """Runs this process's share of the step's sequences, in slices, and gives their mean loss."""
     accelerator, slices = machine.accelerator, step.stage.slices
     processes, total = accelerator.num_processes, 0.0
     for part in range(slices):
-        rows = step.rows[part * processes + accelerator.process_index :: slices * processes]
-        # A process with no row still has to take part in the exchange of gradients.
-        batch = Batch(rows or step.rows[:1], accelerator.device)
+        sequences = step.sequences[part * processes + accelerator.process_index :: slices * processes]
+        # A process with no sequence still has to take part in the exchange of gradients.
+        batch = Batch(sequences or step.sequences[:1], accelerator.device)
         if step.stage.mask_tokens and member.mask_token is not None:
             batch.mask_some(member.mask_token)
         with nullcontext() if part == slices - 1 else accelerator.no_sync(shared):
             loss = member.network.loss(shared(batch, bfloat16=machine.bfloat16), batch)
-            loss = loss * processes * len(rows) / len(step.rows)
+            loss = loss * processes * len(sequences) / len(step.sequences)
             accelerator.backward(loss)
         total += loss.item()
     return total

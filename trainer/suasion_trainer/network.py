@@ -9,12 +9,12 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from .batches import Batch
 from .encoders import family_of
 from .graph import Graph
 from .heads import Head, new_head
 from .outliers import smoothing_factors
 from .recipe import STANDARD_TASKS, Precision, Task, TaskName
-from .rows import Batch
 
 
 def module_name(task: str) -> str:
@@ -72,9 +72,9 @@ class Network(nn.Module):
     def loss(self, outputs: Mapping[str, Tensor], batch: Batch) -> Tensor:
         losses = []
         for name, logits in outputs.items():
-            labelled = [index for index, row in enumerate(batch.rows) if name in row.targets]
+            labelled = [index for index, sequence in enumerate(batch.sequences) if name in sequence.targets]
             if labelled:
-                head, targets = self.heads[name], [batch.rows[index].targets[name] for index in labelled]
+                head, targets = self.heads[name], [batch.sequences[index].targets[name] for index in labelled]
                 losses.append(head.task.loss_weight * head.loss(logits[labelled], targets, batch.words[labelled]))
             else:
                 losses.append(0 * logits.sum())  # other processes wait for a gradient of every head

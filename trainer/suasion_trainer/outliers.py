@@ -9,9 +9,9 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from .rows import Batch, Row
+from .batches import Batch, TokenSequence
 
-_ROWS, _WIDTH = 16, 16
+_SEQUENCES, _WIDTH = 16, 16
 _WORTH_SMOOTHING = 16  # times the usual channel; it costs a pass over the activations
 
 
@@ -25,9 +25,9 @@ def smoothing_factors(network: nn.Module, vocabulary: int) -> dict[str, Tensor]:
 
     layers = [(name, layer) for name, layer in network.named_modules() if isinstance(layer, nn.Linear)]
     hooks = [layer.register_forward_pre_hook(partial(measure, name)) for name, layer in layers]
-    rows = torch.randint(vocabulary, (_ROWS, _WIDTH), generator=torch.Generator().manual_seed(0))
+    sequences = torch.randint(vocabulary, (_SEQUENCES, _WIDTH), generator=torch.Generator().manual_seed(0))
     rest = {"token_type_ids": [0] * _WIDTH, "focus": (0, _WIDTH), "targets": {}, "line": 0}
-    network(Batch([Row.from_json(rest | {"input_ids": ids}) for ids in rows.tolist()]))
+    network(Batch([TokenSequence.from_json(rest | {"input_ids": ids}) for ids in sequences.tolist()]))
     for hook in hooks:
         hook.remove()
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from .batches import TokenSequence
 from .bundle import bundles_in
 from .errors import TrainerError
-from .rows import Row
 
 _MACHINE_SETTINGS = ("SUASION_ONNXRUNTIME", "SUASION_WORKERS")
 
@@ -30,8 +30,8 @@ class Service:
             raise TrainerError(f"cannot find {program or 'suasion'}: run `make build`, or give its path with --suasion")
         return cls(str(found), has_gpu)
 
-    def encode(self, bundle: Path, examples: Path) -> list[Row]:
-        return [Row.from_json(row) for row in self._run("encode", bundle, examples)]
+    def encode(self, bundle: Path, examples: Path) -> list[TokenSequence]:
+        return [TokenSequence.from_json(sequence) for sequence in self._run("encode", bundle, examples)]
 
     def check(self, examples: Path) -> None:
         """Names the bad lines of examples that need no labels."""

@@ -1,4 +1,4 @@
-"""From a recipe's data sources to rows: folds, augmentation, and a teacher's answers."""
+"""From a recipe's data sources to sequences: folds, augmentation, and a teacher's answers."""
 
 import hashlib
 import json
@@ -12,11 +12,11 @@ from pathlib import Path
 import torch
 
 from .augment import augment
+from .batches import TokenSequence
 from .bundle import MANIFEST
 from .errors import TrainerError
 from .gold import Example, add_answer, pop_soft_targets
 from .recipe import Source, Task
-from .rows import Row
 from .service import Service
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ class Sources:
                 digest.update(manifest.read_bytes())
         return digest.hexdigest()
 
-    def rows(self, source: Source, draft: Path) -> list[Row]:
+    def sequences(self, source: Source, draft: Path) -> list[TokenSequence]:
         """Encodes for the draft bundle."""
         original = self.data / source.file
         if not (source.hold_out or source.augment or source.teacher):
@@ -56,12 +56,14 @@ class Sources:
                 self.service.encode(draft, original)
         examples = self.examples(source)
         soft = [self._soft_targets(example, source) for example in examples]
-        rows = self.service.encode(draft, _write(draft / source.file.replace("/", "-"), examples))
-        # A text's scores are the highest over its rows, so they suit only a text of one row.
-        rows_of_line = Counter(row.line for row in rows)
+        sequences = self.service.encode(draft, _write(draft / source.file.replace("/", "-"), examples))
+        # A text's scores are the highest over its sequences, so they suit only a text of one sequence.
+        sequences_of_line = Counter(sequence.line for sequence in sequences)
         return [
-            replace(row, targets=row.targets | soft[row.line - 1]) if rows_of_line[row.line] == 1 else row
-            for row in rows
+            replace(sequence, targets=sequence.targets | soft[sequence.line - 1])
+            if sequences_of_line[sequence.line] == 1
+            else sequence
+            for sequence in sequences
         ]
 
     def _soft_targets(self, example: Example, source: Source) -> dict[str, list[float]]:

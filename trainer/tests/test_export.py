@@ -12,10 +12,10 @@ import torch
 import toy
 from safetensors.torch import load_file, save_file
 
+from suasion_trainer.batches import Batch
 from suasion_trainer.bundle import write_bundle
 from suasion_trainer.origin import load_member
 from suasion_trainer.recipe import Member, Recipe, read_recipe
-from suasion_trainer.rows import Batch
 from suasion_trainer.service import Service
 
 # The largest difference in any output: a probability, a score from 1 to 5, or a detector's logit.
@@ -72,18 +72,21 @@ def test_graph_agrees_with_pytorch(tmp_path, encoders, data, architecture, tasks
 
 
 @pytest.mark.skipif(
-    torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"), reason="only with these are rows padded on a CPU"
+    torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"),
+    reason="only with these are sequences padded on a CPU",
 )
 @pytest.mark.parametrize(("architecture", "tasks"), NETWORKS)
 def test_padding_does_not_move_a_rows_outputs(tmp_path, encoders, data, architecture, tasks):
     export(tmp_path, encoders[architecture], tasks, "int8", shake=0.05)
-    rows = Service.find(None).encode(tmp_path, data / f"{'grades' if 'plausibility' in tasks else 'text'}.dev.jsonl")
-    rows = list({len(row): row for row in rows}.values())
-    together = run_graph(tmp_path, Batch(rows), "Attention")
-    assert len(rows) > 3
+    sequences = Service.find(None).encode(
+        tmp_path, data / f"{'grades' if 'plausibility' in tasks else 'text'}.dev.jsonl"
+    )
+    sequences = list({len(sequence): sequence for sequence in sequences}.values())
+    together = run_graph(tmp_path, Batch(sequences), "Attention")
+    assert len(sequences) > 3
     assert len(together) > len(tasks)
-    for index, row in enumerate(rows):
-        for name, (alone,) in run_graph(tmp_path, Batch([row]), "Attention").items():
+    for index, sequence in enumerate(sequences):
+        for name, (alone,) in run_graph(tmp_path, Batch([sequence]), "Attention").items():
             # Before the heads, a last bit that moved could change how int8 rounds.
             assert np.abs(together[name][index][: len(alone)] - alone).max() <= (1e-5 if name in tasks else 0), name
 

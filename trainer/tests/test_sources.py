@@ -84,28 +84,28 @@ def test_back_translation_is_seeded_and_keeps_labels_but_not_spans(tmp_path, enc
 
 
 @pytest.fixture
-def rows_of(tmp_path, encoders, data):
+def sequences_of(tmp_path, encoders, data):
     recipe = Recipe(name="toy", tasks=toy.TEXT_TASKS, members=[{"encoder": encoders["bert"]}], validation="-")
     write_bundle(tmp_path / "draft", recipe, [load_member(recipe.members[0], recipe.tasks)], draft=True)
     sources = Sources(data, tmp_path, Service.find(None), recipe.tasks, 1, CPU)
-    return lambda **settings: sources.rows(Source(file="text.dev.jsonl", **settings), tmp_path / "draft")
+    return lambda **settings: sources.sequences(Source(file="text.dev.jsonl", **settings), tmp_path / "draft")
 
 
-def test_a_fold_is_held_out_before_any_copy_is_made(rows_of):
-    def words(rows):
-        return [sorted(row.tokens[0].tolist()) for row in rows]
+def test_a_fold_is_held_out_before_any_copy_is_made(sequences_of):
+    def words(sequences):
+        return [sorted(sequence.tokens[0].tolist()) for sequence in sequences]
 
-    kept = [row for index, row in enumerate(words(rows_of())) if index % 4 != 1]
-    assert words(rows_of(hold_out=[2, 4])) == kept
-    assert words(rows_of(hold_out=[2, 4], augment={"copies": 2, "methods": ["swap"]}))[::2] == kept
+    kept = [sequence for index, sequence in enumerate(words(sequences_of())) if index % 4 != 1]
+    assert words(sequences_of(hold_out=[2, 4])) == kept
+    assert words(sequences_of(hold_out=[2, 4], augment={"copies": 2, "methods": ["swap"]}))[::2] == kept
 
 
-def test_a_teachers_scores_are_soft_targets(rows_of, ensemble, data):
+def test_a_teachers_scores_are_soft_targets(sequences_of, ensemble, data):
     records = [{"text": json.loads(line)["text"]} for line in (data / "text.dev.jsonl").read_text().splitlines()]
     scores = [
         [message["scores"][label] for label in toy.MARKED] for message in toy.score(ensemble, records)["techniques"]
     ]
-    assert [row.targets["techniques"] for row in rows_of(teacher=str(ensemble))] == scores
+    assert [sequence.targets["techniques"] for sequence in sequences_of(teacher=str(ensemble))] == scores
 
 
 def test_a_student_learns_from_unlabelled_text(tmp_path, encoders, ensemble):

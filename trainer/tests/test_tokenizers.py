@@ -63,10 +63,13 @@ def reference(request, encoders):
 
 def test_single_texts(tmp_path, reference):
     left_out = "😀" if isinstance(reference.backend_tokenizer.model, WordPiece) else ""
-    for text, row in zip(TEXTS, encode_texts(tmp_path, reference, TEXTS), strict=True):
+    for text, sequence in zip(TEXTS, encode_texts(tmp_path, reference, TEXTS), strict=True):
         expected = reference(text.replace(left_out, ""), return_token_type_ids=True)
-        assert (row["input_ids"], row["token_type_ids"]) == (expected["input_ids"], expected["token_type_ids"])
-        assert sorted(set(row["words"])) == [-1, *(i for i, word in enumerate(text.split()) if word != left_out)]
+        assert (sequence["input_ids"], sequence["token_type_ids"]) == (
+            expected["input_ids"],
+            expected["token_type_ids"],
+        )
+        assert sorted(set(sequence["words"])) == [-1, *(i for i, word in enumerate(text.split()) if word != left_out)]
 
 
 def test_pairs(tmp_path, reference):
@@ -78,17 +81,17 @@ def test_pairs(tmp_path, reference):
         }
         for title, text in pairs
     ]
-    rows = encode(tmp_path, reference, "plausibility", {"class_weights": [1]}, examples)
-    for (title, text), row in zip(pairs, rows, strict=True):
+    sequences = encode(tmp_path, reference, "plausibility", {"class_weights": [1]}, examples)
+    for (title, text), sequence in zip(pairs, sequences, strict=True):
         passage = f"{text} the garden, then"
         expected = reference([title], [passage], return_token_type_ids=True, return_offsets_mapping=True)
-        assert [row["input_ids"]] == expected["input_ids"]
-        assert [row["token_type_ids"]] == expected["token_type_ids"]
-        focus = expected["offset_mapping"][0][slice(*row["focus"])]
+        assert [sequence["input_ids"]] == expected["input_ids"]
+        assert [sequence["token_type_ids"]] == expected["token_type_ids"]
+        focus = expected["offset_mapping"][0][slice(*sequence["focus"])]
         assert passage[focus[0][0] : focus[-1][1]].strip() == "the garden"
 
 
 def test_special_tokens_in_a_text_stay_text(tmp_path, reference):
-    (row,) = encode_texts(tmp_path, reference, ["a [SEP] b </s> c <s> [CLS]"])
+    (sequence,) = encode_texts(tmp_path, reference, ["a [SEP] b </s> c <s> [CLS]"])
     frame = reference("")["input_ids"]
-    assert [token for token in row["input_ids"] if token in frame] == frame
+    assert [token for token in sequence["input_ids"] if token in frame] == frame

@@ -8,11 +8,11 @@ import toy
 from safetensors.torch import load_file
 from toy import member
 
+from suasion_trainer.batches import Batch, TokenSequence, plan_epochs
 from suasion_trainer.checkpoint import Checkpoint
 from suasion_trainer.cli import main
 from suasion_trainer.heads import new_head
 from suasion_trainer.recipe import Source, Stage, Task, read_recipe, sources, stored_recipe
-from suasion_trainer.rows import Batch, Row, plan_epochs
 from suasion_trainer.schedule import plan_steps
 from suasion_trainer.service import Service
 
@@ -141,29 +141,29 @@ def test_a_spans_positives_are_its_first_word_and_its_cheapest():
     assert (logits.grad[0, :, 0] < 0).tolist() == [False, True, False, True, False, False]
 
 
-def rows_named(name):
+def sequences_named(name):
     line = {"line": 1, "words": []}
     return [
-        Row.from_json(line | {"input_ids": [0] * n, "token_type_ids": [0] * n, "targets": {name: n}})
+        TokenSequence.from_json(line | {"input_ids": [0] * n, "token_type_ids": [0] * n, "targets": {name: n}})
         for n in range(1, 41)
     ]
 
 
-def test_shares_deal_every_row_before_repeating_and_batches_keep_the_budget():
+def test_shares_deal_every_sequence_before_repeating_and_batches_keep_the_budget():
     sources = [Source(file="thin", share=0.25), Source(file="thick", share=2)]
     stage = Stage(data=sources, epochs=4, learning_rate=1, batch_tokens=90)
-    epochs = plan_epochs(stage, {source: rows_named(source.file) for source in sources}, random.Random(0))
-    batches = [rows for epoch in epochs for rows in epoch]
-    assert all(len(rows) * max(map(len, rows)) <= 90 for rows in batches)
-    seen = [row.targets for rows in batches for row in rows]
+    epochs = plan_epochs(stage, {source: sequences_named(source.file) for source in sources}, random.Random(0))
+    batches = [sequences for epoch in epochs for sequences in epoch]
+    assert all(len(sequences) * max(map(len, sequences)) <= 90 for sequences in batches)
+    seen = [sequence.targets for sequences in batches for sequence in sequences]
     assert all(seen.count({"thin": n}) == 1 and seen.count({"thick": n}) == 8 for n in range(1, 41))
 
 
 @pytest.mark.parametrize(("cycle", "peaks"), [("stage", [7]), ("epoch", [2, 42, 82])])
 def test_the_rate_peaks_once_in_each_cycle(cycle, peaks):
-    source = Source(file="one row a step")
+    source = Source(file="one sequence a step")
     stage = Stage(data=[source], epochs=3, learning_rate=2, batch_tokens=1, cycle=cycle)
-    rates = [step.learning_rate for step in plan_steps([stage], {source: rows_named("a")}, 0)]
+    rates = [step.learning_rate for step in plan_steps([stage], {source: sequences_named("a")}, 0)]
     assert [step for step in range(1, 119) if rates[step - 1] < rates[step] >= rates[step + 1]] == peaks
     assert max(rates) == 2
     assert 0 < rates[-1] < 0.06
@@ -178,15 +178,15 @@ def test_the_final_weights_are_the_mean_of_the_last_epochs(tmp_path, encoders, d
     torch.testing.assert_close(weights(3, average_from=2), (weights(2) + weights(3)) / 2)
 
 
-def test_masking_hides_three_tenths_of_the_words_in_four_rows_of_five():
-    row = {
+def test_masking_hides_three_tenths_of_the_words_in_four_sequences_of_five():
+    sequence = {
         "line": 1,
         "input_ids": [1] * 102,
         "token_type_ids": [0] * 102,
         "words": [-1, *range(100), -1],
         "targets": {},
     }
-    batch = Batch([Row.from_json(row)] * 1000)
+    batch = Batch([TokenSequence.from_json(sequence)] * 1000)
     torch.manual_seed(0)
     batch.mask_some(9)
     hidden = (batch.input_ids == 9).float()

@@ -12,7 +12,7 @@ import numpy as np
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Message, Producer, TopicPartition
 from numpy.typing import NDArray
 
-from reading import Floats, Output, Reader
+from codec import Codec, Floats, Output
 
 Infer = Callable[[NDArray[np.int64], NDArray[np.int64]], list[Floats]]
 Cut = Callable[[list[int]], Iterator[list[int]]]
@@ -51,28 +51,28 @@ def tuned(args: argparse.Namespace) -> tuple[Infer, Cut]:
 
     def by_length(lengths: list[int]) -> Iterator[list[int]]:
         batch: list[int] = []
-        for row in sorted(range(len(lengths)), key=lengths.__getitem__):
-            if batch and (len(batch) + 1) * lengths[row] > args.tokens:
+        for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+            if batch and (len(batch) + 1) * lengths[index] > args.tokens:
                 yield batch
                 batch = []
-            batch.append(row)
+            batch.append(index)
         if batch:
             yield batch
 
     return infer, by_length
 
 
-def score(reader: Reader, texts: list[str], infer: Infer, cut: Cut) -> list[tuple[Any, Any]]:
-    posts = [reader.split(text) for text in texts]
-    rows = reader.rows(posts)
+def score(codec: Codec, texts: list[str], infer: Infer, cut: Cut) -> list[tuple[Any, Any]]:
+    posts = [codec.split(text) for text in texts]
+    sequences = codec.sequences(posts)
     outputs: list[list[Output]] = [[] for _ in posts]
-    for batch in cut([len(row.encoding) for row in rows]):
-        ids = np.zeros((len(batch), max(len(rows[row].encoding) for row in batch)), np.int64)
-        for line, row in zip(ids, batch, strict=True):
-            line[: len(rows[row].encoding)] = rows[row].encoding.ids
-        for row, techniques, spans in zip(batch, *infer(ids, (ids > 0).astype(np.int64)), strict=True):
-            outputs[rows[row].post].append((rows[row], techniques, spans))
-    return [reader.answer(post, own) for post, own in zip(posts, outputs, strict=True)]
+    for batch in cut([len(sequence.encoding) for sequence in sequences]):
+        ids = np.zeros((len(batch), max(len(sequences[index].encoding) for index in batch)), np.int64)
+        for line, index in zip(ids, batch, strict=True):
+            line[: len(sequences[index].encoding)] = sequences[index].encoding.ids
+        for index, techniques, spans in zip(batch, *infer(ids, (ids > 0).astype(np.int64)), strict=True):
+            outputs[sequences[index].post].append((sequences[index], techniques, spans))
+    return [codec.answer(post, own) for post, own in zip(posts, outputs, strict=True)]
 
 
 def publish(producer: Producer, prefix: str, source: Message, post_id: str, answers: tuple[Any, Any]) -> None:
@@ -91,7 +91,7 @@ def publish(producer: Producer, prefix: str, source: Message, post_id: str, answ
 
 
 def serve(args: argparse.Namespace) -> None:
-    reader, (infer, cut) = Reader(args.folder), {"usual": usual, "tuned": tuned}[args.style](args)
+    codec, (infer, cut) = Codec(args.folder), {"usual": usual, "tuned": tuned}[args.style](args)
     consumer = Consumer({"bootstrap.servers": args.brokers, "group.id": args.group, "enable.auto.commit": False})
     consumer.assign(
         [TopicPartition(args.topic, int(number), OFFSET_BEGINNING) for number in args.partitions.split(",")]
@@ -104,7 +104,7 @@ def serve(args: argparse.Namespace) -> None:
         messages = [first, *consumer.consume(args.posts - 1, 0)]
         values = [json.loads(message.value() or b"") for message in messages]
         for message, value, answers in zip(
-            messages, values, score(reader, [value["text"] for value in values], infer, cut), strict=True
+            messages, values, score(codec, [value["text"] for value in values], infer, cut), strict=True
         ):
             publish(producer, args.output_prefix, message, value["id"], answers)
         producer.poll(0)

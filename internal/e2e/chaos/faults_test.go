@@ -16,7 +16,7 @@ import (
 	"github.com/suasion/suasion/internal/e2e/rig"
 )
 
-// fault breaks something. What strike returns mends it, once the round's records are sent.
+// fault breaks something. What strike returns fixes it, once the round's records are sent.
 type fault struct {
 	name   string
 	strike func(r *run, target int) (heal func())

@@ -43,7 +43,7 @@ func TestSecureListenersCarryTheWholeJob(t *testing.T) {
 		"PLAIN":                  {listener: rig.SASL, flags: login(t, "plain", rig.Password)},
 		"SCRAM-SHA-256":          {listener: rig.SASL, flags: login(t, "scram-sha-256", rig.Password)},
 		"SCRAM-SHA-512 over TLS": {listener: rig.SASLOverTLS, flags: slices.Concat(trust(ours), login(t, "scram-sha-512", rig.Password))},
-		"PLAIN over TLS from variables": {listener: rig.SASLOverTLS, flags: trust(ours), env: []string{
+		"PLAIN over TLS from the environment": {listener: rig.SASLOverTLS, flags: trust(ours), env: []string{
 			"SUASION_SASL_MECHANISM=plain", "SUASION_SASL_USERNAME=" + rig.Username, "SUASION_SASL_PASSWORD=" + rig.Password,
 		}},
 	} {
@@ -90,7 +90,7 @@ func TestWrongSecuritySettingsEndTheRunWithTheirCause(t *testing.T) {
 		"login where none is":   {rig.Plaintext, login(t, "plain", rig.Password), "SASL"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			// A long wait for the broker must not apply to what waiting cannot mend.
+			// A long wait for the broker must not apply to what waiting cannot fix.
 			service := newSiteAt(t, shared.Endpoint(c.listener)).Run(append(c.flags, "--connect-wait", "1h")...)
 			if code := service.Wait(); code != 1 || !strings.Contains(service.Log(), c.advice) {
 				t.Errorf("exit code %d; want 1, and the words %q", code, c.advice)

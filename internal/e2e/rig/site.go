@@ -53,7 +53,7 @@ func (s *Site) CreateAll(partitions int) {
 }
 
 // Command starts a subcommand on the site's topics with the toy bundle. The site's
-// settings are variables, so flags override them.
+// settings are environment variables, so flags override them.
 func (s *Site) Command(args ...string) *Service {
 	s.t.Helper()
 	cmd := exec.Command(string(s.program), args...)

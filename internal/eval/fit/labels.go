@@ -39,9 +39,9 @@ func platt(forecasts []metric.Forecast, prior bundle.Platt, slopeDeviation, bias
 // Thresholds fits one threshold for all labels, and one for each that is shrunk towards it. Both aim at micro-F1.
 func Thresholds(byLabel [][]metric.Forecast, examples int) (shared float64, own []float64) {
 	all := slices.Concat(byLabel...)
-	positives, _ := given(all, 0)
+	positives, _ := countPredicted(all, 0)
 	microF1 := func(threshold float64) float64 {
-		hits, predicted := given(all, threshold)
+		hits, predicted := countPredicted(all, threshold)
 		return 2 * hits / max(1, predicted+positives)
 	}
 	shared = Threshold(microF1, examples, 0.5)
@@ -50,17 +50,17 @@ func Thresholds(byLabel [][]metric.Forecast, examples int) (shared float64, own 
 	breakEven := microF1(shared) / 2
 	for _, forecasts := range byLabel {
 		alone := Threshold(func(threshold float64) float64 {
-			hits, predicted := given(forecasts, threshold)
+			hits, predicted := countPredicted(forecasts, threshold)
 			return hits - breakEven*predicted
 		}, examples, shared)
-		count, _ := given(forecasts, 0)
+		count, _ := countPredicted(forecasts, 0)
 		trust := count / (count + halfwayPositives)
 		own = append(own, Round(bundle.Sigmoid(trust*bundle.Logit(alone)+(1-trust)*bundle.Logit(shared))))
 	}
 	return shared, own
 }
 
-func given(forecasts []metric.Forecast, threshold float64) (hits, predicted float64) {
+func countPredicted(forecasts []metric.Forecast, threshold float64) (hits, predicted float64) {
 	for _, f := range forecasts {
 		if f.Score >= threshold {
 			predicted++

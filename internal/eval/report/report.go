@@ -83,5 +83,5 @@ func charts(a eval.Analysis) (all []chart) {
 	for _, b := range a.Calibration {
 		bins.Points = append(bins.Points, point{b.Score, b.Right, fmt.Sprintf("%d scores of about %.2f: %.2f right", b.Count, b.Score, b.Right)})
 	}
-	return append(all, chart{Title: "Calibration", X: "score", Y: "share right", Lines: []line{bins}, Guide: line{"ideal", []point{{}, {X: 1, Y: 1}}}})
+	return append(all, chart{Title: "Calibration", X: "score", Y: "fraction right", Lines: []line{bins}, Guide: line{"ideal", []point{{}, {X: 1, Y: 1}}}})
 }

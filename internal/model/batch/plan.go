@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// widestMixed is as far as ONNX Runtime sums a sequence's attention in one block, so that padding moves no bit.
+// widestMixed is as far as ONNX Runtime sums a sequence's attention in one block, so
+// that results are bit-identical with and without padding.
 const widestMixed = 128
 
 // Policy is the planner's settings.
@@ -15,7 +16,7 @@ type Policy struct {
 	// Tokens is the most that a batch may hold, padding included. A sequence that is
 	// wider runs alone.
 	Tokens int
-	// MaxWait is how long a sequence waits for company while a worker is idle.
+	// MaxWait is how long a sequence waits for a fuller batch while a worker is idle.
 	MaxWait time.Duration
 	// RunCost is the time of a run however small, in tokens. Sequences of other widths
 	// join a batch if their padding costs less than their own run would.
@@ -25,7 +26,7 @@ type Policy struct {
 	FixedShapes bool
 }
 
-// Bucket describes the waiting sequences of one model and one width.
+// Bucket is a length bucket: the waiting sequences of one model and one width.
 type Bucket[Model comparable] struct {
 	Model     Model
 	Width     int

@@ -11,7 +11,7 @@ const (
 // Shape is the size of a batch as it is computed, padding included.
 type Shape struct{ Sequences, Width int }
 
-// Width is the least that a sequence is padded to. FixedShapes are 16, 24, 32, 48, 64 and so on.
+// Width is the least that a sequence is padded to. With FixedShapes, widths are 16, 24, 32, 48, 64 and so on.
 func (p Policy) Width(tokens int) int {
 	if !p.FixedShapes {
 		return tokens
@@ -20,7 +20,7 @@ func (p Policy) Width(tokens int) int {
 	return max(narrowestShape, (tokens+step-1)/step*step)
 }
 
-// Shape pads the number of sequences. FixedShapes are a full batch, a half, a quarter and so on.
+// Shape pads the number of sequences. With FixedShapes, it is a full batch, a half, a quarter and so on.
 func (p Policy) Shape(sequences, width int) Shape {
 	if !p.FixedShapes {
 		return Shape{sequences, width}

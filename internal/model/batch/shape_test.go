@@ -60,7 +60,7 @@ func onCPU(shape batch.Shape) time.Duration {
 }
 
 type outcome struct {
-	// part is of the rate that no padding and no cost for a run would give.
+	// share is of the rate that no padding and no cost for a run would give.
 	part, padding float64
 	longestWait   time.Duration
 }

@@ -55,7 +55,7 @@ type Member struct {
 type Head struct {
 	Spec
 	Labels []string `json:"labels"`
-	// Threshold is the lowest score at which a label is given, or the lowest
+	// Threshold is the lowest score at which a label is predicted, or the lowest
 	// detector score at which a span is.
 	Threshold float64 `json:"threshold,omitempty"`
 	// Thresholds replaces Threshold for the labels that it names.

@@ -89,8 +89,8 @@ func Suppress(proposals []Span, detector *bundle.Detector) []Span {
 		first, last := blocks(p.Words)
 		beaten := false
 		for block := first; block <= last && !beaten; block++ {
-			beaten = slices.ContainsFunc(filed[shelf{label, block}], func(rival text.Range) bool {
-				return iou(rival, p.Words) > detector.MaxIoU
+			beaten = slices.ContainsFunc(filed[shelf{label, block}], func(stronger text.Range) bool {
+				return iou(stronger, p.Words) > detector.MaxIoU
 			})
 		}
 		if beaten {

@@ -64,7 +64,7 @@ func TestSuppressionKeepsExactlyTheUnbeaten(t *testing.T) {
 
 		kept := detect.Decode(words, twoLabels(detector))
 		proposed := detect.Decode(words, twoLabels(bundle.Detector{PerLabel: detector.PerLabel, MaxIoU: 1}))
-		rivals := func(a, b detect.Span) bool {
+		overlap := func(a, b detect.Span) bool {
 			shared := a.Words.Overlap(b.Words)
 			iou := float64(shared) / float64(a.Words.Len()+b.Words.Len()-shared)
 			return iou > detector.MaxIoU && (a.Label == b.Label || !detector.PerLabel)
@@ -76,12 +76,12 @@ func TestSuppressionKeepsExactlyTheUnbeaten(t *testing.T) {
 			if i > 0 && span.Words.Start < kept[i-1].Words.Start {
 				t.Fatalf("%+v is out of order", span)
 			}
-			if slices.ContainsFunc(kept[:i], func(other detect.Span) bool { return rivals(span, other) }) {
-				t.Fatalf("%+v was kept beside a rival", span)
+			if slices.ContainsFunc(kept[:i], func(other detect.Span) bool { return overlap(span, other) }) {
+				t.Fatalf("%+v was kept beside a span that overlaps it", span)
 			}
 		}
 		for _, span := range proposed {
-			if !slices.ContainsFunc(kept, func(other detect.Span) bool { return rivals(span, other) && other.Score >= span.Score }) {
+			if !slices.ContainsFunc(kept, func(other detect.Span) bool { return overlap(span, other) && other.Score >= span.Score }) {
 				t.Fatalf("%+v was dropped for nothing better", span)
 			}
 		}

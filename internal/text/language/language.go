@@ -125,8 +125,8 @@ func leadOverEnglish(latin string) float64 {
 	if likeliest == whatlanggo.Eng || likeliest < 0 {
 		return 0
 	}
-	rivals := map[whatlanggo.Lang]bool{whatlanggo.Eng: true, likeliest: true}
-	return whatlanggo.DetectWithOptions(latin, whatlanggo.Options{Whitelist: rivals}).Confidence
+	candidates := map[whatlanggo.Lang]bool{whatlanggo.Eng: true, likeliest: true}
+	return whatlanggo.DetectWithOptions(latin, whatlanggo.Options{Whitelist: candidates}).Confidence
 }
 
 // claimsForeign knows the tags for "undetermined" and "no language", and the private ones such as X's "qme".

@@ -8,9 +8,9 @@ from onnx import TensorProto
 from torch import Tensor, nn
 from transformers import PreTrainedConfig
 
+from ..batches import Batch
 from ..errors import TrainerError
 from ..graph import MICROSOFT, Graph
-from ..rows import Batch
 
 _ACTIVATIONS = {"gelu": "Gelu", "gelu_new": "FastGelu"}
 _MASKED = 1e9
@@ -24,7 +24,7 @@ class Family(ABC):
         """Refuses, before any training, an encoder that could not be exported after it."""
 
     def adapt(self, config: PreTrainedConfig) -> None:
-        # Attention dropout rules out the fused kernel, and more than doubles the time of a long row on a CPU.
+        # Attention dropout rules out the fused kernel, and more than doubles the time of a long text on a CPU.
         config.attention_probs_dropout_prob = 0.0
 
     def run(self, encoder: nn.Module, batch: Batch) -> Tensor:
@@ -48,10 +48,10 @@ def require_gelu(config: PreTrainedConfig) -> None:
 
 
 def attend(g: Graph, qkv: list[str], heads: int, *, added: str = "", alone: bool = False, **attributes: Any) -> str:
-    """Attention over the unpadded tokens. added goes on the scores, and alone says that a row has just one query."""
+    """Attention over the unpadded tokens. added goes on the scores, and alone says that a sequence has one query."""
     mask = g.input("attention_mask")
     if g.for_cuda:
-        # CUDA's fused kernels take the rows' lengths, and no other kind of mask.
+        # CUDA's fused kernels take the sequences' lengths, and no other kind of mask.
         lengths = g.op("ReduceSum", g.op("Cast", mask, to=TensorProto.INT32), g.axes(1), keepdims=0)
         return g.op("MultiHeadAttention", *qkv, "", lengths, added, domain=MICROSOFT, num_heads=heads, **attributes)
 
@@ -64,7 +64,7 @@ def attend(g: Graph, qkv: list[str], heads: int, *, added: str = "", alone: bool
         padding = g.op("Expand", padding, g.op("Concat", queries, g.axes(1), axis=0))
     # The kernel for a single query sums in an order that padding changes, so such a query is asked twice.
     query = g.op("Concat", qkv[0], qkv[0], axis=1) if alone else qkv[0]
-    # On a CPU this takes less than half the time of MultiHeadAttention, for short rows.
+    # On a CPU this takes less than half the time of MultiHeadAttention, for short sequences.
     attended = g.op("Attention", query, *qkv[1:], padding, q_num_heads=heads, kv_num_heads=heads, **attributes)
     return g.op("Slice", attended, g.axes(0), g.axes(1), g.axes(1)) if alone else attended
 

@@ -50,7 +50,7 @@ class Roberta(Bert):
 
 
 class BigBird(Bert):
-    """Trained and served with full attention: its sparse form depends on the padded length of a row."""
+    """Trained and served with full attention: its sparse form depends on the padded length of a sequence."""
 
     def check(self, config: PreTrainedConfig, window: int) -> None:
         super().check(config, window)

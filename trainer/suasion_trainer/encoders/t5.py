@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig
 from transformers.models.t5.modeling_t5 import T5Attention
 
+from ..batches import Batch
 from ..graph import Graph
-from ..rows import Batch
 from .base import Family, attend, by_bucket, require
 
 

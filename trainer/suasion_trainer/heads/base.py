@@ -5,9 +5,9 @@ from typing import Any
 
 from torch import Tensor, nn
 
+from ..batches import Batch
 from ..graph import Graph
 from ..recipe import Task
-from ..rows import Batch
 
 
 class Head(nn.Module, ABC):
@@ -17,11 +17,11 @@ class Head(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, hidden: Tensor, batch: Batch) -> Tensor:
-        """Gives logits, with a first axis of rows."""
+        """Gives logits, with a first axis of sequences."""
 
     @abstractmethod
     def loss(self, logits: Tensor, targets: list[Any], words: Tensor) -> Tensor:
-        """Takes the logits, targets and words of the rows that are labelled for the task."""
+        """Takes the logits, targets and words of the sequences that are labelled for the task."""
 
     def served(self, logits: Tensor) -> Tensor:
         """Gives what the graph outputs for these logits."""

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..batches import NO_WORD, Batch
 from ..graph import Graph
 from ..recipe import Task
-from ..rows import NO_WORD, Batch
 from .base import Head
 
 _PROPOSAL = 3  # objectness, and the logarithms of the distances to the start and the end
@@ -47,21 +47,21 @@ class Detector(Head):
                     counted[index, :, target["unknown"]] = False
 
         gold = [[index, *span] for index, target in enumerate(targets) for span in target["spans"]]
-        row, label, start, end = torch.tensor(gold, dtype=torch.long, device=logits.device).view(-1, 4).unbind(1)
+        sequence, label, start, end = torch.tensor(gold, dtype=torch.long, device=logits.device).view(-1, 4).unbind(1)
         slot = label if self.per_label else torch.zeros_like(label)
-        own = proposals[row, :, slot]  # for each gold span, every word's proposal that could match it
+        own = proposals[sequence, :, slot]  # for each gold span, every word's proposal that could match it
         place = torch.arange(pooled.shape[1], device=logits.device)
         overlap = _iou(place, own[..., 1:], start[:, None], end[:, None])
-        classes = pooled[row][..., _PROPOSAL * self.proposals :]
+        classes = pooled[sequence][..., _PROPOSAL * self.proposals :]
         wanted = functional.one_hot(label, len(self.task.labels))[:, None, : classes.shape[-1]].expand_as(classes)
 
-        inside = (place >= start[:, None]) & (place < end[:, None]) & present[row]
+        inside = (place >= start[:, None]) & (place < end[:, None]) & present[sequence]
         cheapest = self._cost(own[..., 0], classes, wanted, overlap).masked_fill(~inside, math.inf).argmin(1)
         positive = ((place == start[:, None]) | (place == cheapest[:, None])) & inside
 
         is_object = torch.zeros_like(proposals[..., 0])
         span, word = positive.nonzero(as_tuple=True)
-        is_object[row[span], word, slot[span]] = 1
+        is_object[sequence[span], word, slot[span]] = 1
         objectness = functional.binary_cross_entropy_with_logits(proposals[..., 0], is_object, reduction="none")
         class_truth = wanted[positive] * overlap[positive].detach().unsqueeze(-1)
         total = (

@@ -5,9 +5,9 @@ from typing import Any
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..batches import Batch
 from ..graph import Graph
 from ..recipe import Task
-from ..rows import Batch
 from .base import Head
 
 _UNKNOWN = -1

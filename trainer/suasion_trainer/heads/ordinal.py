@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..batches import Batch
 from ..graph import Graph
 from ..recipe import Task
-from ..rows import Batch
 from .base import Grader
 
 _SCORE_STEPS = 4

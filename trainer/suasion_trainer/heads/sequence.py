@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..batches import Batch
 from ..graph import Graph
 from ..recipe import Task
-from ..rows import Batch
 from .base import Grader
 
 _MIDDLE_SCORE = 3.0

@@ -1,4 +1,4 @@
-"""Texts to rows and outputs to answers, as Suasion does it."""
+"""Texts to sequences and outputs to answers, as Suasion does it."""
 
 import json
 import math
@@ -29,7 +29,7 @@ class Post:
 
 
 @dataclass
-class Row:
+class TokenSequence:
     post: int
     group: int
     owners: list[int]
@@ -37,7 +37,7 @@ class Row:
     encoding: Encoding
 
 
-Output = tuple[Row, Floats, Floats]
+Output = tuple[TokenSequence, Floats, Floats]
 
 
 def _logit(scores: Any) -> Any:
@@ -45,7 +45,7 @@ def _logit(scores: Any) -> Any:
     return np.log(scores / (1 - scores))
 
 
-class Reader:
+class Codec:
     def __init__(self, folder: Path) -> None:
         manifest = json.loads((folder / "bundle.json").read_bytes())
         techniques, spans = manifest["tasks"]["techniques"], manifest["tasks"]["spans"]
@@ -66,7 +66,7 @@ class Reader:
         sentences = find_sentences(words)
         return Post(text, words, sentences, pack(sentences, self._group_words))
 
-    def rows(self, posts: list[Post]) -> list[Row]:
+    def sequences(self, posts: list[Post]) -> list[TokenSequence]:
         places, texts = [], []
         for index, post in enumerate(posts):
             for number, group in enumerate(post.groups):
@@ -80,23 +80,26 @@ class Reader:
                 places.append((index, number, owners))
                 texts.append(pieces)
         return [
-            Row(*place, window)
+            TokenSequence(*place, window)
             for place, encoding in zip(places, self._tokenizer.encode_batch(texts, is_pretokenized=True), strict=True)
             for window in (encoding, *encoding.overflowing)
         ]
 
     def answer(self, post: Post, outputs: list[Output]) -> tuple[Any, Any]:
         raw = np.zeros((len(post.groups), len(self._labels)))
-        for row, techniques, _ in outputs:
-            np.maximum(raw[row.group], techniques, out=raw[row.group])
+        for sequence, techniques, _ in outputs:
+            np.maximum(raw[sequence.group], techniques, out=raw[sequence.group])
         by_group = self._slopes * _logit(raw) + self._biases
         scores = (1 / (1 + np.exp(-by_group.max(axis=0, initial=-np.inf)))).round(4).tolist()
-        given = [k for k, score in enumerate(scores) if score >= self._thresholds[k]]
-        labels = {"labels": [self._labels[k] for k in given], "scores": dict(zip(self._labels, scores, strict=True))}
+        predicted = [k for k, score in enumerate(scores) if score >= self._thresholds[k]]
+        labels = {
+            "labels": [self._labels[k] for k in predicted],
+            "scores": dict(zip(self._labels, scores, strict=True)),
+        }
         spans = []
-        if given:
+        if predicted:
             pooled, finder = self._pool(post, outputs), Finder(post.text, post.words, post.sentences)
-            for k in given:
+            for k in predicted:
                 spans += self._locate(post, finder, k, pooled[:, 3 * k : 3 * k + 3], by_group[:, k])
         return labels, {"offset_unit": "codepoint", "spans": spans}
 
@@ -104,8 +107,8 @@ class Reader:
         """Gives each word the mean of its tokens, or NaN if it has none."""
         count = len(post.words)
         sums, tokens = np.zeros((count + 1, 3 * len(self._labels)), np.float32), np.zeros(count + 1)
-        for row, _, logits in outputs:
-            words = [-1 if piece is None else row.owners[piece] for piece in row.encoding.word_ids]
+        for sequence, _, logits in outputs:
+            words = [-1 if piece is None else sequence.owners[piece] for piece in sequence.encoding.word_ids]
             np.add.at(sums, words, logits[: len(words)])
             np.add.at(tokens, words, 1)
         return sums[:count] / np.where(tokens > 0, tokens, np.nan)[:count, None]
