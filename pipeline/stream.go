@@ -32,8 +32,8 @@ type flight struct {
 
 // Stream sends one result for each record, in input order, and closes results.
 // It returns nil once records is closed and all results are taken. It takes no
-// more records while results is blocked. An error means that ctx ended, or that a
-// model or the schema registry failed as a whole; a bad record is a Failed result.
+// more records while results is blocked. An error means that ctx ended, that Close was
+// called, or that a model or the schema registry failed as a whole; a bad record is a Failed result.
 func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, results chan<- record.Result) error {
 	defer close(results)
 	group, ctx := errgroup.WithContext(ctx)

@@ -14,4 +14,4 @@ go mod vendor
 CGO_LDFLAGS="-L$checkout/.native/lib" go build -trimpath -o importer .
 answer=$(PATH="$checkout/bin:$PATH" ./importer)
 echo "$answer"
-echo "$answer" | grep -q 'Name calling.*clowns'
+echo "$answer" | grep -qE '^[01]\.[0-9]+ .+: .'

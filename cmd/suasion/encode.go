@@ -50,7 +50,11 @@ func encode(cmd *cobra.Command, args []string) (err error) {
 	for name := range b.Tasks {
 		set[name] = b
 	}
-	examples, tasks, err := eval.ReadExamples(args[1], task.NewSet(set))
+	served := task.NewSet(set)
+	if err := served.CheckLocated(); err != nil { // now, and not after training
+		return err
+	}
+	examples, tasks, err := eval.ReadExamples(args[1], served)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func (b *bench) compare(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		table("Throughput: "+in.name, "contender", "posts a second", "Suasion's over it")
+		table("Throughput: "+in.name, "contender", "posts a second", "Suasion's speed-up")
 		for i, name := range []string{"Suasion", usual.name, tuned.name, "ceiling"} {
 			row(name, rates[i].String(), ratio(rates[0], rates[i]))
 		}
@@ -136,7 +136,7 @@ func (b *bench) ensemble(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	table("The full ensembles", "contender", "short posts a second", "Suasion's over it")
+	table("The full ensembles", "contender", "short posts a second", "Suasion's speed-up")
 	row("Suasion", rates[0].String(), "")
 	row("its members' ceilings", rates[1].String(), ratio(rates[0], rates[1]))
 	return nil

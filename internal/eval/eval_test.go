@@ -161,3 +161,10 @@ func TestSpansCalibratedAloneAreScoredOutOfTheTechniquesSampleToo(t *testing.T) 
 		t.Errorf("alone: %+v; together: %+v", alone, together)
 	}
 }
+
+func TestOnlyAnOrdinalTaskTakesGrades(t *testing.T) {
+	_, _, err := readExamples(t, modeltest.RenamedToy(t), `{"text": "a", "tasks": {"politeness": {"labels": [], "grades": [{"label": "a", "score": 1}]}}}`)
+	if err == nil || !strings.Contains(err.Error(), "takes no grades") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -59,5 +59,9 @@ func checkGold(e *example.Example, t *task.Task) error {
 			return fmt.Errorf("%q is not one of the %s labels %q", label, t.Name, known)
 		}
 	}
-	return e.CheckGrades(e.GoldFor(t).Grades, t.AppliesTo)
+	grades := e.GoldFor(t).Grades
+	if grades != nil && t.Kind != bundle.OrdinalKind {
+		return fmt.Errorf("%s is not an ordinal task, so it takes no grades", t.Name)
+	}
+	return e.CheckGrades(grades, t.AppliesTo)
 }

@@ -67,15 +67,22 @@ func (s Set) Select(names []string) (Set, error) {
 			return nil, fmt.Errorf("no bundle serves %s; those there serve %s, and --tasks can choose among them", name, strings.Join(s.Names(), ", "))
 		}
 	}
-	for _, t := range selected {
-		if err := t.checkLocated(); err != nil {
-			return nil, err
-		}
+	if err := selected.CheckLocated(); err != nil {
+		return nil, err
 	}
 	return selected, nil
 }
 
-// checkLocated refuses spans that could never be published.
+// CheckLocated refuses spans that could never be published.
+func (s Set) CheckLocated() error {
+	for _, t := range s {
+		if err := t.checkLocated(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (t *Task) checkLocated() error {
 	if t.Located == nil {
 		return nil

@@ -115,6 +115,7 @@ def test_augmenting_moves_its_spans():
         ("dead", {"kind": "multi-label"}, "reserved"),
         ("discourse", {"kind": "multi-label"}, "its name fixes its kind"),
         ("words", {"kind": "spans", "locates": "tone"}, "techniques_bundle must be given"),
+        ("words", {"kind": "spans", "locates": "words"}, "not a multi-label task"),
         ("fit", {"kind": "multi-label", "applies_to": "fillers"}, "only an ordinal task"),
     ],
 )
