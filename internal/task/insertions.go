@@ -15,10 +15,11 @@ const (
 	contextBytes = 1024
 )
 
-// AddEdit makes a filling of each short phrase that the text has gained.
+// AddEdit makes a filling of each short phrase that the text has gained. Both
+// versions keep their mentions and links, or a word that replaced one would look inserted.
 func (p *Post) AddEdit(previous string) error {
-	t := p.Text
-	insertions := edit.Insertions(text.Normalize(previous), t)
+	t := text.NormalizeInFull(p.Text.Original)
+	insertions := edit.Insertions(text.NormalizeInFull(previous), t)
 	if len(insertions) > MaxInsertions {
 		return fmt.Errorf("the edit inserts %d phrases, over the limit of %d", len(insertions), MaxInsertions)
 	}
