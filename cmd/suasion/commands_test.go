@@ -86,9 +86,18 @@ func TestStartUpFaultsGiveOneLineThatNamesTheCause(t *testing.T) {
 func TestEncodeTakesABundleUnlessItOnlyChecks(t *testing.T) {
 	examples := filepath.Join(t.TempDir(), "examples.jsonl")
 	kafkatest.Must(t, os.WriteFile(examples, []byte(`{"text": "the river", "labels": []}`), 0o600))
-	for want, args := range map[string][]string{"": {"--check", examples}, "give a bundle": {examples}, "only the examples": {"--check", modeltest.Toy(), examples}} {
+	for want, args := range map[string][]string{"": {"--check", examples}, "give a bundle": {examples}} {
 		if got := runToEnd(t, "", append([]string{"encode"}, args...)...); (got.code == 0) != (want == "") || !strings.Contains(got.stderr, want) {
 			t.Errorf("%v: got %+v", args, got)
 		}
+	}
+}
+
+func TestEncodeStillChecksTheExamplesAfterABundle(t *testing.T) {
+	examples := filepath.Join(t.TempDir(), "examples.jsonl")
+	kafkatest.Must(t, os.WriteFile(examples, []byte(`{"text": "the river"}`+"\nnot JSON\n"), 0o600))
+	got := runToEnd(t, "", "encode", "--check", modeltest.Toy(), examples)
+	if got.code == 0 || !strings.Contains(got.stderr, examples+":2:") || strings.Contains(got.stderr, examples+":1:") {
+		t.Errorf("got %+v", got)
 	}
 }

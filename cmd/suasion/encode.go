@@ -27,13 +27,13 @@ func encodeCommand() *cobra.Command {
 		Short: "Print examples as a bundle's model input, with targets, for the trainer",
 		Args:  cobra.RangeArgs(1, 2),
 	}
-	onlyCheck := cmd.Flags().Bool("check", false, "only name the bad lines; it takes no bundle, so labels may be missing, or of any set")
+	onlyCheck := cmd.Flags().Bool("check", false, "only name the bad lines; it needs no bundle, so labels may be missing, or of any set")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
-		case *onlyCheck && len(args) == 1:
-			_, err := example.Read(args[0], func(*example.Example) error { return nil })
+		case *onlyCheck: // scripts written for earlier releases name a bundle first, which is ignored
+			_, err := example.Read(args[len(args)-1], func(*example.Example) error { return nil })
 			return err
-		case !*onlyCheck && len(args) == 2:
+		case len(args) == 2:
 			return encode(cmd, args)
 		}
 		return errors.New("give a bundle and the examples, or --check and only the examples")
