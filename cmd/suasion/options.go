@@ -42,9 +42,11 @@ func optionsOf(s config.Settings) pipeline.Options {
 
 // modelPaths puts together again one folder whose name has a comma, which was read as a list.
 func modelPaths(listed []string) []string {
-	whole := strings.Join(listed, ",")
-	if _, err := os.Stat(whole); err == nil {
-		return []string{whole}
+	for _, comma := range []string{",", ", "} { // a list's items lose the spaces around them
+		whole := strings.Join(listed, comma)
+		if _, err := os.Stat(whole); err == nil {
+			return []string{whole}
+		}
 	}
 	return listed
 }

@@ -59,10 +59,12 @@ func TestEachDeviceHasItsOwnDefaults(t *testing.T) {
 }
 
 func TestAModelsFolderMayHaveACommaInItsName(t *testing.T) {
-	folder := filepath.Join(t.TempDir(), "a,b")
-	kafkatest.Must(t, os.Mkdir(folder, 0o700))
-	s, err := settingsOf(t, "--models", folder)
-	if got := optionsOf(s).Models; err != nil || !slices.Equal(got, []string{folder}) {
-		t.Errorf("got %q (%v)", got, err)
+	for _, name := range []string{"a,b", "a, b"} {
+		folder := filepath.Join(t.TempDir(), name)
+		kafkatest.Must(t, os.Mkdir(folder, 0o700))
+		s, err := settingsOf(t, "--models", folder)
+		if got := optionsOf(s).Models; err != nil || !slices.Equal(got, []string{folder}) {
+			t.Errorf("got %q (%v)", got, err)
+		}
 	}
 }
