@@ -33,8 +33,8 @@ func TestPlan(t *testing.T) {
 		"a wide sequence goes singly": {buckets{{"a", 512, 2, now}}, cut(512, from(0, 1))},
 		"near widths join, the nearest first": {
 			buckets{{"a", 20, 1, ago(10)}, {"a", 15, 1, now}, {"a", 21, 2, now}, {"a", 40, 1, now}}, cut(21, from(0, 1), from(2, 2), from(1, 1))},
-		"sequences that have company are not padded": {buckets{{"a", 20, 4, ago(10)}, {"a", 18, 5, now}}, cut(20, from(0, 4))},
-		"models do not mix":                          {buckets{{"a", 20, 1, ago(10)}, {"b", 20, 1, now}}, cut(20, from(0, 1))},
+		"sequences with others of their length are not padded": {buckets{{"a", 20, 4, ago(10)}, {"a", 18, 5, now}}, cut(20, from(0, 4))},
+		"models do not mix": {buckets{{"a", 20, 1, ago(10)}, {"b", 20, 1, now}}, cut(20, from(0, 1))},
 	} {
 		if got := batch.Plan(c.buckets, policy, now); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
