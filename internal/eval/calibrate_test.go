@@ -10,6 +10,7 @@ import (
 
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/modeltest"
+	"github.com/suasion/suasion/pipeline"
 )
 
 const (
@@ -38,7 +39,10 @@ func TestAnUnknownLabelDoesNotCountAsAbsent(t *testing.T) {
 
 func TestSpanScoresFollowHowOftenSpansAreRight(t *testing.T) {
 	score := func(line string) float64 {
-		return calibrated(t, slices.Repeat([]string{line}, 20)...).Tasks[bundle.Spans].SpanScore(0.5, 0.9)
+		b := calibrated(t, slices.Repeat([]string{line}, 20)...)
+		p := must(pipeline.Open(pipeline.Options{Models: []string{b.Dir}, Runtime: pipeline.Runtime{Library: modeltest.Runtime()}}))
+		defer func() { _ = p.Close() }()
+		return must(p.Score(t.Context(), "You corrupt clowns!")).Answers[bundle.Spans].Spans[0].Score
 	}
 	wrong := score(insult + `"spans": [{"label": "Name calling/Labeling", "start": 0, "end": 1}]}`)
 	if right := score(insultMarked); right < 0.8 || wrong > 0.3 {
