@@ -4,17 +4,15 @@ tasks:
   plausibility:
     labels: [IMPLAUSIBLE, NEUTRAL, PLAUSIBLE]
 members:
-  - encoder: FacebookAI/roberta-large
+  - encoder: FacebookAI/roberta-base
     lora: 4
-    dropout: 0.05
-    window: 80
+    window: 48
     overlap: 0
     stages:
       - data: [{file: claire.train.jsonl}]
-        epochs: 3
-        learning_rate: 4.0e-4
+        epochs: 2
+        learning_rate: 6.0e-4
         head_rate_factor: 1
-        batch_tokens: 4096
 validation: claire.dev.jsonl
 share_files: true
 research_only: true

@@ -1,4 +1,4 @@
-# Distilled from the full model, which "make models-full" builds.
+# Techniques and spans for posts, in one pass. It takes about an hour on one core.
 name: starter
 group_words: 72
 tasks:
@@ -30,46 +30,25 @@ tasks:
     loss_weight: 0.5
 members:
   - encoder: sentence-transformers/all-MiniLM-L6-v2
-    dropout: 0.05
+    dropout: 0
     stages:
       - data:
-          - {file: posts.unlabelled.jsonl, teacher: &teacher models/full/techniques}
-          - &unlabelled_taught
-            file: posts.unlabelled.jsonl
-            teacher: *teacher
-            augment: &changes
-              copies: 1
-              rate: 0.2
-              methods: [splice, bury, hashtag, synonym, splice, disguise, delete]
-          - &random_taught {file: posts.random.jsonl, teacher: *teacher, augment: {<<: *changes, copies: 4}}
-          - &mined_taught {file: posts.mined.jsonl, teacher: *teacher, augment: {<<: *changes, copies: 4}}
-          - &written_taught {file: posts.written.jsonl, teacher: *teacher, augment: {<<: *changes, copies: 14}}
           - {file: posts.random.jsonl}
           - {file: posts.mined.jsonl}
           - {file: posts.written.jsonl}
-        epochs: 4
-        learning_rate: 3.0e-4
-        head_rate_factor: 3
-        batch_tokens: 12288
-      - data:
-          - {file: posts.unlabelled.jsonl, teacher: *teacher, share: 0.5}
-          - {<<: *unlabelled_taught, share: 0.1}
-          - {<<: *random_taught, share: 0.3}
-          - {<<: *mined_taught, share: 0.15}
-          - {<<: *written_taught, share: 0.2}
-          - {file: posts.random.jsonl}
-          - {file: posts.mined.jsonl, share: 0.5}
-          - {file: posts.written.jsonl}
-          - {file: posts.random.jsonl, augment: &padded {copies: 3, methods: [bury, hashtag, bury]}, share: 0.3}
-          - {file: posts.written.jsonl, augment: *padded, share: 0.5}
-        epochs: 1
-        learning_rate: 6.0e-5
-        head_rate_factor: 3
-        batch_tokens: 8192
+          - {file: posts.written.jsonl, augment: &changes {copies: 2, methods: [bury, hashtag, bury, disguise]}, share: 0.15}
+          - {file: posts.random.jsonl, augment: *changes, share: 0.1}
+        epochs: 3
+        learning_rate: 1.5e-4
 validation: posts.validation.jsonl
 share_files: true
 terms: >-
   The starter techniques model learned from no research-only data.
   Its sources' stated licences allow commercial use, and none speaks for a platform's own terms.
 credits:
+  - "Reddit comments: GoEmotions, by Demszky and others (CC BY 4.0); informal fallacies, by Sahai and others (MIT); Change My View, by Habernal and others (Apache 2.0)."
+  - "Other comments: Civil Comments and Jigsaw (CC0); Wikipedia talk pages, by Pavlopoulos and others (Apache 2.0); sjtuprog/fox-news-comments (MIT); whataboutism, by Phi and others (MIT); toxicity, by Surge AI (MIT)."
+  - "Tweets: FiveThirtyEight (CC BY 4.0); Davidson and others (MIT)."
+  - "Statements and arguments: Polis, by the Computational Democracy Project (CC BY 4.0); Argotario, by UKP Lab (CC0)."
+  - "All techniques and spans are model-labelled, and some posts are model-written."
   - "Encoder: all-MiniLM-L6-v2, by the Sentence Transformers project (Apache 2.0)."
