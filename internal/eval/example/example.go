@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"unicode/utf8"
@@ -51,6 +52,19 @@ type Span struct {
 	Label string `json:"label"`
 	Start int    `json:"start"`
 	End   int    `json:"end"`
+}
+
+// UnmarshalJSON refuses a missing or null start, which would pass for 0.
+func (s *Span) UnmarshalJSON(content []byte) error {
+	type plain Span
+	*s = Span{Start: math.MinInt}
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode((*plain)(s))
+	if err == nil && s.Start == math.MinInt {
+		return errors.New("a span has no start")
+	}
+	return err
 }
 
 // Grade is the right class and score of one filler, or of a text.
