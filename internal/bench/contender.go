@@ -26,7 +26,7 @@ type contender struct {
 }
 
 // suasion runs one of the program's commands on techniques and spans, with the cache off.
-// Flags can add tasks, and replace the other settings.
+// Flags can add tasks, and replace the models and the other settings.
 func (b *bench) suasion(command string, flags ...string) contender {
 	return contender{name: command, prints: command == "score", commands: func(t *trial) [][]string {
 		kafka := []string{"--brokers", b.site.broker.Addr(), "--topic", t.input.topic, "--output-prefix", t.prefix}
@@ -35,7 +35,10 @@ func (b *bench) suasion(command string, flags ...string) contender {
 			"replay": slices.Concat(kafka, []string{"--from=earliest", "--to=latest"}),
 			"score":  {t.input.file},
 		}[command]
-		return [][]string{slices.Concat([]string{b.program, command, "--tasks=techniques,spans", "--cache-posts=0", "--models", b.models}, own, flags)}
+		if !slices.Contains(flags, "--models") {
+			own = append(own, "--models", b.models)
+		}
+		return [][]string{slices.Concat([]string{b.program, command, "--tasks=techniques,spans", "--cache-posts=0"}, own, flags)}
 	}}
 }
 

@@ -53,7 +53,9 @@ def save_stock_graphs(network: Network, out: Path) -> None:
         if model.get_fused_operator_statistics()["Attention"] != config.num_hidden_layers:
             sys.exit("the stock optimiser did not fuse attention, so the tuned contender would be too slow")
         model.save_model_to_file(str(fused))
-        quantize_dynamic(fused, out / f"{name}.onnx", ["MatMul", "Attention"], per_channel=True, extra_options=types)
+        # Without reduce_range, 8-bit products saturate on processors that lack VNNI.
+        path, operators = out / f"{name}.onnx", ["MatMul", "Attention"]
+        quantize_dynamic(fused, path, operators, per_channel=True, reduce_range=True, extra_options=types)
 
 
 def save_stub(bundle: Path, out: Path) -> None:
