@@ -58,9 +58,7 @@ type Span struct {
 func (s *Span) UnmarshalJSON(content []byte) error {
 	type plain Span
 	*s = Span{Start: math.MinInt}
-	decoder := json.NewDecoder(bytes.NewReader(content))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode((*plain)(s))
+	err := strictDecoder(content).Decode((*plain)(s))
 	if err == nil && s.Start == math.MinInt {
 		return errors.New("a span has no start")
 	}
@@ -127,6 +125,13 @@ func Read(path string, check func(*Example) error) (_ []*Example, err error) {
 	return examples, errors.Join(faults...)
 }
 
+// strictDecoder refuses unknown fields, so that a misspelt one is not taken for a missing one.
+func strictDecoder(content []byte) *json.Decoder {
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields()
+	return decoder
+}
+
 func (e *Example) parse(line []byte) error {
 	switch {
 	case len(line) > maxLineBytes:
@@ -134,8 +139,7 @@ func (e *Example) parse(line []byte) error {
 	case !utf8.Valid(line):
 		return errors.New("the line is not UTF-8: save the file as UTF-8")
 	}
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	decoder.DisallowUnknownFields()
+	decoder := strictDecoder(line)
 	if err := decoder.Decode(e); err != nil {
 		return fmt.Errorf("not an example (one JSON object a line): %w", err)
 	}
