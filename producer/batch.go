@@ -39,7 +39,7 @@ func (b *batch) add(result record.Result) {
 	// The input counts too: it is kept in case it must become a dead letter.
 	b.bytes += len(result.ID) + len(result.Reason) + result.Record.Size()
 	for _, m := range result.Messages {
-		b.bytes += len(m.Value)
+		b.bytes += len(m.Key) + len(m.Value)
 	}
 }
 

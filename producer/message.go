@@ -1,6 +1,7 @@
 package producer
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,9 +36,10 @@ type message struct {
 
 func (p *Producer) taskMessages(result record.Result) []*message {
 	source := result.Record.Source
-	key, headers := []byte(result.ID), append(p.copiedHeaders(result.Record), sourceHeaders(source)...)
+	headers := append(p.copiedHeaders(result.Record), sourceHeaders(source)...)
 	messages := make([]*message, len(result.Messages))
 	for i, m := range result.Messages {
+		key := []byte(cmp.Or(m.Key, result.ID))
 		messages[i] = &message{topic: p.topics.Task(m.Task), source: source, key: key, value: m.Value, headers: headers}
 	}
 	return messages

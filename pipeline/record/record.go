@@ -91,7 +91,9 @@ const DeadLetters = "dead"
 
 // Message is one task's output. A nil Value is a tombstone.
 type Message struct {
-	Task  string
+	Task string
+	// Key, if set, replaces the result's ID as the key, as when an edit deletes an earlier id.
+	Key   string
 	Value []byte
 }
 
