@@ -27,15 +27,16 @@ import (
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-// Handler processes one generation: the records of all assigned partitions, each
-// partition in offset order. It calls Source.Ack on every record that it has
+// Handler processes one generation. It gets a channel for each assigned partition,
+// in offset order, and one that it leaves unread holds up no other. It is not called
+// for an empty assignment. It calls Source.Ack on every record that it has
 // finished, from any goroutine and in any order.
 //
-// On a stop or a rebalance records is closed, and the handler should finish what
-// it took and return nil. Its ctx is cancelled only at the drain deadline; it
+// On a stop or a rebalance the channels are closed, and the handler should finish
+// what it took and return nil. Its ctx is cancelled only at the drain deadline; it
 // must then return soon, with nil or an error that wraps ctx's. Whatever it has
 // not acknowledged is delivered again.
-type Handler func(ctx context.Context, records <-chan record.Record) error
+type Handler func(ctx context.Context, partitions []<-chan record.Record) error
 
 // Run consumes until ctx is cancelled, or until cfg.Plan is finished by this
 // process or another. It then drains, commits, leaves the group and returns nil.

@@ -40,8 +40,12 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 	// fetching ends at the first reason to stop, and working when the drain is over.
 	fetching, stopFetching := context.WithCancelCause(ctx)
 	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
-	// Unbuffered, so that a drain covers only what the handler chose to take.
-	records := make(chan record.Record)
+	records, partitions := make([]chan record.Record, len(g.ranges)), make([]<-chan record.Record, len(g.ranges))
+	for i := range records {
+		// Unbuffered, so that a drain covers only what the handler chose to take.
+		records[i] = make(chan record.Record)
+		partitions[i] = records[i]
+	}
 
 	// A task that returns, with or without an error, is a reason to stop.
 	var tasks errgroup.Group
@@ -52,8 +56,10 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 		})
 	}
 	start(func() error {
-		defer close(records)
-		defer stopFetching(nil) // before the handler sees the channel close
+		for _, out := range records {
+			defer close(out)
+		}
+		defer stopFetching(nil) // before the handler sees a channel close
 		return g.fetch(fetching, records)
 	})
 	start(func() error { return g.assignment.awaitRevocation(fetching) })
@@ -74,7 +80,12 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 		})
 	}
 
-	handlerErr := handle(working, records)
+	var handlerErr error
+	if len(partitions) == 0 {
+		<-fetching.Done()
+	} else {
+		handlerErr = handle(working, partitions)
+	}
 	if handlerErr == nil && fetching.Err() == nil {
 		handlerErr = errHandlerQuit
 	}
@@ -102,11 +113,11 @@ func (g *generation) awaitDrain(working context.Context, cause error, shutdown b
 
 // fetch reads every range side by side. It returns when ctx ends or a reader
 // fails permanently, but not when the ranges end: other members may still be working.
-func (g *generation) fetch(ctx context.Context, records chan<- record.Record) error {
+func (g *generation) fetch(ctx context.Context, records []chan record.Record) error {
 	readers, ctx := errgroup.WithContext(ctx)
-	for _, r := range g.ranges {
+	for i, r := range g.ranges {
 		reader := &partitionReader{consumer: g.consumer, partition: r.Partition, position: r.Next, end: r.End, tracker: g.trackers[r.Partition]}
-		readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx, records)) })
+		readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx, records[i])) })
 		if r.End == unbounded {
 			readers.Go(func() error {
 				reader.watchLogEnd(ctx)

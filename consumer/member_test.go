@@ -35,7 +35,11 @@ type member struct {
 	seen chan record.Record
 }
 
-func start(t *testing.T, k *kafkatest.Kafka, cfg consumer.Config, handle consumer.Handler) *member {
+func start(t *testing.T, k *kafkatest.Kafka, cfg consumer.Config, handle func(context.Context, <-chan record.Record) error) *member {
+	return startByPartition(t, k, cfg, kafkatest.Merged(handle))
+}
+
+func startByPartition(t *testing.T, k *kafkatest.Kafka, cfg consumer.Config, handle consumer.Handler) *member {
 	ctx, cancel := context.WithCancel(t.Context())
 	m := &member{t: t, log: kafkatest.NewLog(t), cancel: cancel, done: make(chan struct{})}
 	go func() {

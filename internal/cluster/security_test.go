@@ -78,8 +78,8 @@ func publishAndConsume(t *testing.T, c *cluster.Cluster, fake *kfake.Cluster) {
 	close(results)
 	kafkatest.Must(t, producer.New(c, producer.Topics{Prefix: "out"}, log.Logger).Publish(ctx, results))
 	kafkatest.Must(t, consumer.Run(ctx, c, consumer.Config{Topics: []string{"out.spans"}, Group: "readers"}, log.Logger,
-		func(_ context.Context, records <-chan record.Record) error {
-			for rec := range records {
+		func(_ context.Context, partitions []<-chan record.Record) error {
+			for rec := range partitions[0] {
 				rec.Source.Ack()
 				stop()
 			}

@@ -99,7 +99,7 @@ func (p *process) launch(work func(context.Context) (replay.Summary, error)) *pr
 
 func (p *process) replay(k *kafkatest.Kafka, r replay.Request) *process {
 	return p.launch(func(ctx context.Context) (replay.Summary, error) {
-		return replay.Run(ctx, k.Cluster, r, p.options, p.handle)
+		return replay.Run(ctx, k.Cluster, r, p.options, kafkatest.Merged(p.handle))
 	})
 }
 

@@ -232,7 +232,7 @@ func TestAHandlerErrorEndsTheReplay(t *testing.T) {
 	k, p := filled(t, 1), newProcess(t)
 	broken := errors.New("the device has failed")
 	_, err := replay.Run(t.Context(), k.Cluster, request(t, "earliest", "", ""), p.options,
-		func(context.Context, <-chan record.Record) error { return broken })
+		func(context.Context, []<-chan record.Record) error { return broken })
 	if !errors.Is(err, broken) {
 		t.Errorf("got %v", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -51,40 +52,49 @@ func describeUnusable(letter record.Source, reason error, prefix string) string 
 // record carries its letter's acknowledgement. A letter with no record in it is
 // acknowledged only after unusable has told the user.
 func unwrapping(handle consumer.Handler, unusable func(letter record.Source, reason error) error) consumer.Handler {
-	return func(ctx context.Context, letters <-chan record.Record) error {
-		originals := make(chan record.Record)
-		stages, ctx := errgroup.WithContext(ctx)
-		stages.Go(func() error { return handle(ctx, originals) })
-		stages.Go(func() error {
-			defer close(originals)
-			for {
-				var letter record.Record
-				var more bool
-				select {
-				case letter, more = <-letters:
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-				if !more {
-					return nil
-				}
-
-				original, reason := producer.Original(letter)
-				if reason != nil {
-					if err := unusable(letter.Source, reason); err != nil {
-						return err
-					}
-					letter.Source.Ack()
-					continue
-				}
-				original.Source.Ack = letter.Source.Ack
-				select {
-				case originals <- original:
-				case <-ctx.Done():
-					return ctx.Err()
-				}
+	var telling sync.Mutex
+	unwrap := func(ctx context.Context, letters <-chan record.Record, originals chan<- record.Record) error {
+		defer close(originals)
+		for {
+			var letter record.Record
+			var more bool
+			select {
+			case letter, more = <-letters:
+			case <-ctx.Done():
+				return ctx.Err()
 			}
-		})
+			if !more {
+				return nil
+			}
+
+			original, reason := producer.Original(letter)
+			if reason != nil {
+				telling.Lock()
+				err := unusable(letter.Source, reason)
+				telling.Unlock()
+				if err != nil {
+					return err
+				}
+				letter.Source.Ack()
+				continue
+			}
+			original.Source.Ack = letter.Source.Ack
+			select {
+			case originals <- original:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+	return func(ctx context.Context, partitions []<-chan record.Record) error {
+		stages, ctx := errgroup.WithContext(ctx)
+		var unwrapped []<-chan record.Record
+		for _, letters := range partitions {
+			originals := make(chan record.Record)
+			unwrapped = append(unwrapped, originals)
+			stages.Go(func() error { return unwrap(ctx, letters, originals) })
+		}
+		stages.Go(func() error { return handle(ctx, unwrapped) })
 		return stages.Wait()
 	}
 }

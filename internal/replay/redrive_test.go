@@ -35,7 +35,7 @@ func post(offset int64, value string) record.Record {
 // scorer publishes through the real producer. It fails the records whose value holds failing.
 func scorer(k *kafkatest.Kafka, failing string, seen *[]record.Record) consumer.Handler {
 	out := producer.New(k.Cluster, producer.Topics{Prefix: "out"}, zap.NewNop())
-	return func(ctx context.Context, records <-chan record.Record) error {
+	return kafkatest.Merged(func(ctx context.Context, records <-chan record.Record) error {
 		results := make(chan record.Result, 100)
 		go func() {
 			defer close(results)
@@ -51,7 +51,7 @@ func scorer(k *kafkatest.Kafka, failing string, seen *[]record.Record) consumer.
 			}
 		}()
 		return out.Publish(ctx, results)
-	}
+	})
 }
 
 // writeDeadLetters makes dead letters as the service does.
@@ -62,7 +62,7 @@ func writeDeadLetters(t *testing.T, k *kafkatest.Kafka, records ...record.Record
 		queue <- rec
 	}
 	close(queue)
-	kafkatest.Must(t, scorer(k, "", new([]record.Record))(kafkatest.Context(t), queue))
+	kafkatest.Must(t, scorer(k, "", new([]record.Record))(kafkatest.Context(t), []<-chan record.Record{queue}))
 }
 
 func redrive(t *testing.T, k *kafkatest.Kafka, failing string) (seen []record.Record) {

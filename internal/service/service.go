@@ -73,12 +73,31 @@ func NewProducer(c *cluster.Cluster, settings config.Settings, log *zap.Logger) 
 }
 
 // Handler scores records and publishes the results, and only then acknowledges
-// them. Each of observe sees every result before it is published.
+// them. Each partition has a stream of its own, so a slow record holds up only its
+// partition. Each of observe sees every result before it is published, on one goroutine.
 func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(record.Result)) consumer.Handler {
-	return func(ctx context.Context, records <-chan record.Record) error {
+	return func(ctx context.Context, partitions []<-chan record.Record) error {
 		scored, results := make(chan record.Result), make(chan record.Result)
 		stages, ctx := errgroup.WithContext(ctx)
-		stages.Go(func() error { return p.Stream(ctx, records, scored) })
+		var streams sync.WaitGroup
+		for _, records := range partitions {
+			inOrder := make(chan record.Result)
+			stages.Go(func() error { return p.Stream(ctx, records, inOrder) })
+			streams.Go(func() {
+				for result := range inOrder {
+					select {
+					case scored <- result:
+					case <-ctx.Done():
+						return
+					}
+				}
+			})
+		}
+		stages.Go(func() error {
+			streams.Wait()
+			close(scored)
+			return ctx.Err()
+		})
 		stages.Go(func() error {
 			defer close(results)
 			for result := range scored {
