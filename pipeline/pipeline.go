@@ -26,8 +26,8 @@ type Pipeline struct {
 	texts  *extract.Extractor
 	engine *inference.Engine
 	cache  cache
-	// capacity is the bytes of text that a Stream may have in flight.
-	capacity int64
+	// admission is shared by all Streams.
+	admission *admission
 }
 
 // Open validates the options, loads the models and starts the workers. The caller must call Close.
@@ -40,10 +40,11 @@ func Open(options Options) (*Pipeline, error) {
 }
 
 func open(options Options, config inference.Config) (_ *Pipeline, err error) {
-	p := &Pipeline{cache: newCache(options.CachePosts), capacity: inFlightBytes(config)}
+	p := &Pipeline{cache: newCache(options.CachePosts), admission: newAdmission(config)}
 	if p.stages, err = newStages(options); err != nil {
 		return nil, err
 	}
+	config.MaxTokens = p.maxTokens
 	limits := options.Input
 	if p.texts, err = (Input{Preset: Plain, MaxRecordBytes: limits.MaxRecordBytes, MaxTextBytes: limits.MaxTextBytes}).extractor(); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/pipeline/record"
 )
 
@@ -77,7 +78,7 @@ func (p *Pipeline) Score(ctx context.Context, text string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := p.process(ctx, models, in)
+	result, err := p.process(ctx, &batch.Flow{}, models, in)
 	if err != nil {
 		return Result{}, err
 	}

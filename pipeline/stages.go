@@ -9,6 +9,7 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/inference"
+	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/internal/text"
@@ -20,6 +21,7 @@ import (
 type stages struct {
 	records     *extract.Extractor
 	anyLanguage bool
+	maxTokens   int
 	taskOptions task.Options
 	observer    Observer
 }
@@ -28,7 +30,7 @@ func newStages(o Options) (s stages, err error) {
 	if err := o.Validate(); err != nil {
 		return s, err
 	}
-	s.anyLanguage = o.AnyLanguage
+	s.anyLanguage, s.maxTokens = o.AnyLanguage, tokenLimit(o.Input.MaxTextBytes)
 	s.taskOptions = task.Options{
 		OffsetUnit:    cmp.Or(text.Unit(o.OffsetUnit), text.CodePoint),
 		LongTextWords: cmp.Or(o.LongTextWords, config.DefaultDiscourseMinWords),
@@ -62,14 +64,14 @@ func (s stages) extract(ctx context.Context, with *extract.Extractor, r record.R
 }
 
 // process takes an extracted post through the other stages. It returns an error only for what is not the post's fault.
-func (p *Pipeline) process(ctx context.Context, models *inference.Models, in extracted) (record.Result, error) {
+func (p *Pipeline) process(ctx context.Context, flow *batch.Flow, models *inference.Models, in extracted) (record.Result, error) {
 	result, post, applying := p.triage(in, models.Tasks)
 	if result.Outcome == record.Failed {
 		return result, nil
 	}
-	found, err := p.answer(ctx, models, post, applying)
+	found, err := p.answer(ctx, flow, models, post, applying)
 	if bad, ok := errors.AsType[inference.PostError](err); ok && !bad.InGraph {
-		return in.failed(record.Unreadable, err), nil
+		return in.failed(causeOfUnread(err), err), nil
 	} else if ok || errors.Is(err, errUnwritable) {
 		return in.failed(record.Inference, err), nil
 	} else if err != nil {
@@ -85,7 +87,7 @@ func (s stages) triage(in extracted, tasks task.Set) (record.Result, *task.Post,
 	}
 	post, err := s.normalise(in.post, tasks)
 	if err != nil {
-		return in.failed(record.Unreadable, err), nil, nil
+		return in.failed(causeOfUnread(err), err), nil, nil
 	}
 	result := record.Result{Record: in.record, ID: in.post.ID, Outcome: record.Scored, Text: in.post.Text}
 	applying := tasks.Where(func(t *task.Task) bool { return t.Applies(post, s.taskOptions) })
@@ -106,6 +108,9 @@ func (s stages) triage(in extracted, tasks task.Set) (record.Result, *task.Post,
 func (s stages) normalise(found extract.Post, tasks task.Set) (*task.Post, error) {
 	defer s.observer.Spent(Normalise, time.Now())
 	post, err := task.NewPost(found.Text, found.Clarification)
+	if err == nil {
+		err = checkNormalSize(post, s.maxTokens)
+	}
 	gradesEdits := func(t *task.Task) bool { return t.AppliesTo == bundle.Fillers }
 	if err == nil && found.Previous != nil && slices.ContainsFunc(tasks, gradesEdits) {
 		err = post.AddEdit(*found.Previous)
@@ -119,7 +124,7 @@ func (s stages) isForeign(post *task.Post, tags []string) bool {
 }
 
 // answer has the engine tokenise, batch, infer and pool, and then decodes. A recent text skips all that.
-func (p *Pipeline) answer(ctx context.Context, models *inference.Models, post *task.Post, applying task.Set) (answers, error) {
+func (p *Pipeline) answer(ctx context.Context, flow *batch.Flow, models *inference.Models, post *task.Post, applying task.Set) (answers, error) {
 	if len(applying) == 0 {
 		return nil, nil
 	}
@@ -128,7 +133,7 @@ func (p *Pipeline) answer(ctx context.Context, models *inference.Models, post *t
 		p.observer.Cached()
 		return found, nil
 	}
-	predictions, err := p.engine.Predict(ctx, models, post, applying)
+	predictions, err := p.engine.Predict(ctx, flow, models, post, applying)
 	if err != nil {
 		return nil, err
 	}

@@ -4,103 +4,104 @@ import (
 	"context"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
-	"github.com/suasion/suasion/internal/inference"
-	"github.com/suasion/suasion/pipeline/internal/extract"
+	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/pipeline/record"
 )
-
-const (
-	// Each worker may have this many bytes of text in flight, or these for each
-	// token of a batch if that is more. It is enough to fill batches of every
-	// width, and little enough to finish within seconds at a stop.
-	inFlightPerWorker, inFlightPerToken = 64 << 10, 32
-	// leastWeight bounds the number of tiny records in flight.
-	leastWeight = 128
-)
-
-func inFlightBytes(config inference.Config) int64 {
-	return int64(config.Workers * max(inFlightPerWorker, inFlightPerToken*config.Batch.Tokens))
-}
 
 // flight is a record between its admission and its turn to leave.
 type flight struct {
 	weight int64
 	done   chan record.Result
+	// next gives the stream's following record, or is closed after the last.
+	next chan *flight
 }
 
 // Stream sends one result for each record, in input order, and closes results.
 // It returns nil once records is closed and all results are taken. It takes no
 // more records while results is blocked. An error means that ctx ended, that Close was
 // called, or that a model or the schema registry failed as a whole; a bad record is a Failed result.
+//
+// Streams that run side by side share batches, and one bound on the work in flight.
+// They take turns, so a heavy record or a backlog holds up only its own stream.
 func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, results chan<- record.Result) error {
 	defer close(results)
 	group, ctx := errgroup.WithContext(ctx)
-	room := semaphore.NewWeighted(p.capacity)
-	inOrder := make(chan flight, p.capacity/leastWeight)
+	window, first := p.admission.newWindow(), make(chan *flight, 1)
+	defer window.close()
 
 	group.Go(func() error {
-		defer close(inOrder)
-		for {
+		var flow batch.Flow
+		for last := first; ; {
+			if err := window.awaitRoom(ctx); err != nil {
+				return err
+			}
 			r, open, err := receive(ctx, records)
 			if !open {
+				close(last)
 				return err
 			}
-			in, err := p.extract(ctx, p.records, r)
+			f, work, err := p.start(ctx, &flow, r)
 			if err != nil {
 				return err
 			}
-			f := flight{min(p.capacity, weigh(r, in.post)), make(chan record.Result, 1)}
-			if err := room.Acquire(ctx, f.weight); err != nil {
-				return err
-			}
-			// Acquired here, in order, so that no record gets older models than the one before it.
-			models, err := p.engine.Acquire()
-			if err != nil {
-				return err
-			}
-			inOrder <- f // room holds fewer flights than the channel does
-			group.Go(func() error {
-				defer p.engine.Release(models)
-				result, err := p.process(ctx, models, in)
-				if err == nil {
-					f.done <- result
-				}
-				return err
-			})
+			window.hold(f.weight)
+			group.Go(work)
+			last <- f
+			last = f.next
 		}
 	})
 
 	group.Go(func() error {
-		for f := range inOrder {
+		for next := first; ; {
+			f, open, err := receive(ctx, next)
+			if !open {
+				return err
+			}
 			result, _, err := receive(ctx, f.done)
 			if err != nil {
 				return err
 			}
 			select {
 			case results <- result:
-				room.Release(f.weight)
+				window.free(f.weight)
 				p.observer.Ended(result.Outcome, result.Cause)
 			case <-ctx.Done():
 				return ctx.Err()
 			}
+			next = f.next
 		}
-		return nil
 	})
 	return group.Wait()
 }
 
-// weigh estimates a record's work, and charges a little for the bytes that are only held.
-func weigh(r record.Record, post extract.Post) int64 {
-	weight := len(post.Text) + r.Size()/16
-	if post.Previous != nil {
-		weight += len(post.Text) + len(*post.Previous)
+// start extracts a record's post and waits for its admission. The caller must run work, which does the other stages.
+func (p *Pipeline) start(ctx context.Context, flow *batch.Flow, r record.Record) (_ *flight, work func() error, _ error) {
+	in, err := p.extract(ctx, p.records, r)
+	if err != nil {
+		return nil, nil, err
 	}
-	if c := post.Clarification; c != nil {
-		weight += c.Bytes() * len(c.Fillers)
+	weight := weigh(in.post)
+	f := &flight{weight + int64(r.Size()/heldBytesPerWeight), make(chan record.Result, 1), make(chan *flight, 1)}
+	release, err := p.admission.admit(ctx, weight)
+	if err != nil {
+		return nil, nil, err
 	}
-	return int64(max(weight, leastWeight))
+	// Acquired here, in order, so that no record gets older models than the one before it.
+	models, err := p.engine.Acquire()
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	return f, func() error {
+		defer release()
+		defer p.engine.Release(models)
+		result, err := p.process(ctx, flow, models, in)
+		if err == nil {
+			f.done <- result
+		}
+		return err
+	}, nil
 }
 
 func receive[T any](ctx context.Context, from <-chan T) (value T, open bool, err error) {

@@ -51,7 +51,7 @@ func timeMembers(m *model.Model, w workload, stride int) (spent time.Duration, _
 		sequences[member] = map[int][]model.Sequence{}
 	}
 	for i := range ceilingPosts {
-		encoding, err := ensemble.EncodeText(m, text.Normalize(w.text(i)))
+		encoding, err := ensemble.EncodeText(m, text.Normalize(w.text(i)), 0)
 		if err != nil {
 			return 0, err
 		}

@@ -45,7 +45,7 @@ type gradeTarget struct {
 // Encode gives the sequences of an example for some of a model's tasks.
 func Encode(m *model.Model, tasks task.Set, e *example.Example) ([]TrainingSequence, error) {
 	tasks = labelledFor(e, tasks)
-	encoding, err := tasks[0].Encode(m, e.Post)
+	encoding, err := tasks[0].Encode(m, e.Post, 0)
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", e.Line, err)
 	}

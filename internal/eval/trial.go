@@ -11,6 +11,7 @@ import (
 
 	"github.com/suasion/suasion/internal/eval/example"
 	"github.com/suasion/suasion/internal/inference"
+	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/internal/text"
 )
@@ -52,9 +53,10 @@ func NewTrial(ctx context.Context, engine *inference.Engine, examples []*example
 	trial := &Trial{tasks: models.Tasks, cases: make([]trialCase, len(examples)), digest: digest(examples)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(examplesInFlight)
+	var flow batch.Flow
 	for i, e := range examples {
 		group.Go(func() error {
-			predictions, err := engine.Predict(ctx, models, e.Post, labelledFor(e, trial.tasks))
+			predictions, err := engine.Predict(ctx, &flow, models, e.Post, labelledFor(e, trial.tasks))
 			if err != nil {
 				return fmt.Errorf("line %d: %w", e.Line, err)
 			}

@@ -55,7 +55,8 @@ type Engine struct {
 	queue *batch.Queue[*model.Member, *job]
 	// devices has a lock for each. Batches share it, and the retry of a failed sequence takes it alone.
 	devices []sync.RWMutex
-	// encoders bounds the threads that sit in the native tokenizer.
+	// encoders bounds the threads that sit in the native tokenizer. It has more
+	// places than cores, so that short posts pass the long ones that are in it.
 	encoders    *semaphore.Weighted
 	stopWorkers context.CancelFunc
 	workers     sync.WaitGroup
@@ -75,7 +76,7 @@ func Open(config Config, observer Observer) (*Engine, error) {
 		progress: progress{batchStarts: make([]time.Time, config.Workers)},
 		queue:    batch.NewQueue[*model.Member, *job](config.Batch),
 		devices:  make([]sync.RWMutex, config.Devices.Count()),
-		encoders: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		encoders: semaphore.NewWeighted(4 * int64(runtime.GOMAXPROCS(0))),
 	}
 	var err error
 	if e.models, err = e.load(config.Tasks); err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/internal/model/ensemble"
 	"github.com/suasion/suasion/internal/task"
 )
@@ -16,9 +17,11 @@ type PostError struct {
 	InGraph bool
 }
 
+func (e PostError) Unwrap() error { return e.error }
+
 // Predict tokenises a post, runs it through each of the tasks' models once, and
 // pools the outputs. The tasks must be among models.Tasks, and apply to the post.
-func (e *Engine) Predict(ctx context.Context, models *Models, post *task.Post, tasks task.Set) (task.Predictions, error) {
+func (e *Engine) Predict(ctx context.Context, flow *batch.Flow, models *Models, post *task.Post, tasks task.Set) (task.Predictions, error) {
 	predictions := task.Predictions{}
 	for _, t := range tasks {
 		for _, needed := range t.WithNeeds() {
@@ -29,7 +32,7 @@ func (e *Engine) Predict(ctx context.Context, models *Models, post *task.Post, t
 			if err != nil {
 				return nil, err
 			}
-			outputs, err := e.infer(ctx, models, encoding.Pieces)
+			outputs, err := e.infer(ctx, flow, models, encoding.Pieces)
 			if err != nil {
 				return nil, err
 			}
@@ -47,7 +50,7 @@ func (e *Engine) encode(ctx context.Context, t *task.Task, m *model.Model, post 
 	}
 	defer e.encoders.Release(1)
 	defer e.observer.Spent(Tokenise, time.Now())
-	encoding, err := t.Encode(m, post)
+	encoding, err := t.Encode(m, post, e.config.MaxTokens)
 	if err != nil {
 		return nil, PostError{error: err}
 	}

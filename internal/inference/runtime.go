@@ -31,6 +31,8 @@ type Config struct {
 	// Workers counts those of all devices.
 	Workers int
 	Batch   batch.Policy
+	// MaxTokens is the most that a text may have for any tokenizer, or 0 for no limit.
+	MaxTokens int
 }
 
 // Config fills in the device's defaults, and finds the files that are not named.

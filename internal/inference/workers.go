@@ -22,14 +22,14 @@ type job struct {
 }
 
 // infer queues the pieces and waits for the output of each.
-func (e *Engine) infer(ctx context.Context, models *Models, pieces []ensemble.Piece) ([]model.Output, error) {
+func (e *Engine) infer(ctx context.Context, flow *batch.Flow, models *Models, pieces []ensemble.Piece) ([]model.Output, error) {
 	// Cancelling on return spares the workers the other sequences of a post that has failed.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	outputs, finished := make([]model.Output, len(pieces)), make(chan error, len(pieces))
 	models.users.Add(len(pieces))
 	for i, piece := range pieces {
-		e.queue.Put(piece.Member, len(piece.Sequence.IDs), &job{piece.Sequence, time.Now(), ctx.Err, func(output model.Output, err error) {
+		e.queue.Put(flow, piece.Member, len(piece.Sequence.IDs), &job{piece.Sequence, time.Now(), ctx.Err, func(output model.Output, err error) {
 			outputs[i] = output
 			finished <- err
 			models.users.Done()

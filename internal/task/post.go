@@ -60,6 +60,15 @@ func NewPost(original string, c *Clarification) (*Post, error) {
 	return post, err
 }
 
+// NormalBytes is the size of the post's text once it is normalised, or of its fillers' passages if that is more.
+func (p *Post) NormalBytes() int {
+	passages := 0
+	for _, f := range p.Fillings {
+		passages += len(f.Heading.Normal) + len(f.Passage.Normal)
+	}
+	return max(len(p.Text.Normal), passages)
+}
+
 // IsForeign reports whether neither the text nor the clarification is in English.
 func (p *Post) IsForeign(tags []string) bool {
 	hasText, hasClarification := len(p.Text.Words) > 0, len(p.Fillings) > len(p.Inserted)
@@ -78,7 +87,9 @@ func (c *Clarification) fillings() ([]ensemble.Filling, error) {
 	case len(c.Fillers) == 0 || len(c.Fillers) > MaxFillers:
 		return nil, fmt.Errorf("clarification.fillers needs 1 to %d fillers, and has %d", MaxFillers, len(c.Fillers))
 	}
-	heading := text.Normalize(c.Title + "\n" + c.Section)
+	// Each filler's sequence tokenises the heading again.
+	title := c.Title + "\n" + c.Section
+	heading := text.Normalize(title[:min(len(title), clarificationContextBytes)])
 	// The sentence has a line to itself, which shows the model where it starts and ends.
 	left, right := c.Before+"\n"+halves[0], halves[1]+"\n"+c.After
 	// Each filler has a copy. A character that is cut in two is dropped as invalid.

@@ -69,12 +69,12 @@ func (t *Task) Applies(post *Post, options Options) bool {
 	}
 }
 
-// Encode tokenises that part of the post for the task's model.
-func (t *Task) Encode(m *model.Model, post *Post) (*ensemble.Encoding, error) {
+// Encode tokenises that part of the post for the task's model. maxTokens is as for ensemble.EncodeText.
+func (t *Task) Encode(m *model.Model, post *Post, maxTokens int) (*ensemble.Encoding, error) {
 	if t.AppliesTo == bundle.Fillers {
 		return ensemble.EncodeFillings(m, post.Fillings)
 	}
-	return ensemble.EncodeText(m, post.Text)
+	return ensemble.EncodeText(m, post.Text, maxTokens)
 }
 
 // Answer decodes the predictions of the tasks in WithNeeds.

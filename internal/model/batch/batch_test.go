@@ -27,29 +27,29 @@ func TestPlan(t *testing.T) {
 		want    batch.Cut
 	}{
 		"nothing waits":               {buckets{{Width: 8}}, batch.Cut{}},
-		"young sequences wait":        {buckets{{"a", 20, 4, ago(1)}, {"a", 8, 1, ago(3)}}, batch.Cut{Wake: now.Add(7 * time.Second)}},
-		"a full bucket goes":          {buckets{{"a", 8, 1, ago(3)}, {"a", 20, 9, ago(1)}}, cut(20, from(1, 5))},
-		"overdue beats full":          {buckets{{"a", 20, 9, ago(1)}, {"a", 8, 2, ago(10)}}, cut(8, from(1, 2))},
-		"a wide sequence goes singly": {buckets{{"a", 512, 2, now}}, cut(512, from(0, 1))},
+		"young sequences wait":        {buckets{{"a", 20, 4, ago(1), -1}, {"a", 8, 1, ago(3), -3}}, batch.Cut{Wake: now.Add(7 * time.Second)}},
+		"a full bucket goes":          {buckets{{"a", 8, 1, ago(3), -3}, {"a", 20, 9, ago(1), -1}}, cut(20, from(1, 5))},
+		"overdue beats full":          {buckets{{"a", 20, 9, ago(1), -1}, {"a", 8, 2, ago(10), -10}}, cut(8, from(1, 2))},
+		"a wide sequence goes singly": {buckets{{"a", 512, 2, now, 0}}, cut(512, from(0, 1))},
 		"near widths join, the nearest first": {
-			buckets{{"a", 20, 1, ago(10)}, {"a", 15, 1, now}, {"a", 21, 2, now}, {"a", 40, 1, now}}, cut(21, from(0, 1), from(2, 2), from(1, 1))},
-		"sequences with others of their length are not padded": {buckets{{"a", 20, 4, ago(10)}, {"a", 18, 5, now}}, cut(20, from(0, 4))},
-		"models do not mix": {buckets{{"a", 20, 1, ago(10)}, {"b", 20, 1, now}}, cut(20, from(0, 1))},
+			buckets{{"a", 20, 1, ago(10), -10}, {"a", 15, 1, now, 0}, {"a", 21, 2, now, 0}, {"a", 40, 1, now, 0}}, cut(21, from(0, 1), from(2, 2), from(1, 1))},
+		"sequences with others of their length are not padded": {buckets{{"a", 20, 4, ago(10), -10}, {"a", 18, 5, now, 0}}, cut(20, from(0, 4))},
+		"models do not mix": {buckets{{"a", 20, 1, ago(10), -10}, {"b", 20, 1, now, 0}}, cut(20, from(0, 1))},
 	} {
 		if got := batch.Plan(c.buckets, policy, now); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}
 	policy.Tokens = 1000
-	if got := batch.Plan(buckets{{"a", 128, 1, ago(10)}, {"a", 129, 1, now}}, policy, now); len(got.Parts) != 1 {
+	if got := batch.Plan(buckets{{"a", 128, 1, ago(10), -10}, {"a", 129, 1, now, 0}}, policy, now); len(got.Parts) != 1 {
 		t.Errorf("long sequences were padded: %+v", got)
 	}
 }
 
 type sequence struct {
-	index, model, tokens int
-	pause                time.Duration
-	arrived              time.Time
+	index, flow, model, tokens int
+	pause                      time.Duration
+	arrived                    time.Time
 }
 
 // The queue runs on a simulated clock, with workers that take a fixed time for each batch.
@@ -103,6 +103,7 @@ func simulate(t *testing.T, policy batch.Policy, workers int, runTime func(batch
 		queue := batch.NewQueue[int, *sequence](policy)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
+		var flows [2]batch.Flow
 		var mu sync.Mutex
 		var running sync.WaitGroup
 		for range workers {
@@ -122,7 +123,7 @@ func simulate(t *testing.T, policy batch.Policy, workers int, runTime func(batch
 		for _, r := range sequences {
 			time.Sleep(r.pause)
 			r.arrived = time.Now()
-			queue.Put(r.model, r.tokens, r)
+			queue.Put(&flows[r.flow], r.model, r.tokens, r)
 		}
 		running.Wait()
 	})
@@ -134,5 +135,46 @@ func TestSequencesThatArriveTogetherShareABatch(t *testing.T) {
 	batches, _ := simulate(t, batch.Policy{Tokens: 64, MaxWait: 5 * time.Millisecond}, 1, onGPU, sequences)
 	if len(batches) != 2 || len(batches[0].Sequences) != 3 || batches[0].Width != 12 {
 		t.Errorf("got %+v, want three sequences at width 12 and then one", batches)
+	}
+}
+
+func TestAShortPostDoesNotWaitForAnotherFlowsBacklog(t *testing.T) {
+	for _, heavy := range []int{20, 512} { // in the post's own bucket, and in another
+		var sequences []*sequence
+		for range 2000 {
+			sequences = append(sequences, &sequence{tokens: heavy})
+		}
+		for range 20 {
+			sequences = append(sequences, &sequence{flow: 1, tokens: 20, pause: 50 * time.Millisecond})
+		}
+		policy := batch.Policy{Tokens: 256}
+		batches, started := simulate(t, policy, 1, onCPU, sequences)
+		longest := onCPU(batch.Shape{Sequences: 1, Width: max(heavy, policy.Tokens)})
+		for b, cut := range batches {
+			for _, r := range cut.Sequences {
+				if waited := started[b].Sub(r.arrived); r.flow == 1 && waited > 2*longest {
+					t.Fatalf("behind sequences of %d tokens, a post waited %v", heavy, waited)
+				}
+			}
+		}
+	}
+}
+
+func TestBusyFlowsGetEqualTokens(t *testing.T) {
+	var sequences []*sequence
+	for flow, tokens := range []int{512, 16} {
+		for range 100_000 / tokens {
+			sequences = append(sequences, &sequence{flow: flow, tokens: tokens})
+		}
+	}
+	batches, _ := simulate(t, batch.Policy{Tokens: 256, MaxWait: time.Millisecond}, 1, onCPU, sequences)
+	var lead int
+	for _, cut := range batches[len(batches)/10 : len(batches)/2] {
+		for _, r := range cut.Sequences {
+			lead += r.tokens * (1 - 2*r.flow)
+		}
+	}
+	if max(lead, -lead) > 1024 {
+		t.Errorf("one flow got %d tokens more than the other", lead)
 	}
 }

@@ -32,6 +32,8 @@ type Bucket[Model comparable] struct {
 	Width     int
 	Sequences int
 	Oldest    time.Time
+	// Turn is that of the first sequence. See Flow.
+	Turn int64
 }
 
 // Part is the first Sequences sequences of a bucket.
@@ -45,7 +47,7 @@ type Cut struct {
 	Wake  time.Time
 }
 
-// Plan starts a batch with the bucket whose first sequence has waited longest, among
+// Plan starts a batch with the bucket whose first sequence has the earliest turn, among
 // those that are full or overdue. Every sequence becomes overdue, so none starves.
 func Plan[Model comparable](buckets []Bucket[Model], policy Policy, now time.Time) Cut {
 	var first Part
@@ -61,7 +63,7 @@ func Plan[Model comparable](buckets []Bucket[Model], policy Policy, now time.Tim
 			if wake.IsZero() || due.Before(wake) {
 				wake = due
 			}
-		case first.Sequences == 0 || bucket.Oldest.Before(buckets[first.Bucket].Oldest):
+		case first.Sequences == 0 || bucket.Turn < buckets[first.Bucket].Turn:
 			first = Part{i, min(bucket.Sequences, capacity)}
 		}
 	}

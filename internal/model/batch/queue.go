@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"slices"
+	"sort"
 	"sync"
 	"time"
 )
@@ -23,12 +24,19 @@ type Queue[Model comparable, Sequence any] struct {
 	mu      sync.Mutex
 	policy  Policy
 	buckets []Bucket[Model]
-	held    []heldSequences[Sequence] // parallel to buckets
+	held    [][]waiting[Sequence] // parallel to buckets, each in the order of its turns
+	served  int64                 // the latest turn that has started a batch
 }
 
-type heldSequences[Sequence any] struct {
-	sequences []Sequence
-	arrivals  []time.Time
+// Flow is one source of sequences, such as a partition. Its own run in their order, and flows
+// share the workers by their tokens, as in self-clocked fair queueing. So a short post waits
+// for a batch or two, however much another flow has queued. The zero value is ready.
+type Flow struct{ lastTurn int64 }
+
+type waiting[Sequence any] struct {
+	sequence Sequence
+	arrival  time.Time
+	turn     int64
 }
 
 // NewQueue returns an empty queue.
@@ -37,21 +45,22 @@ func NewQueue[Model comparable, Sequence any](policy Policy) *Queue[Model, Seque
 }
 
 // Put adds a sequence of the given length. It never blocks.
-func (q *Queue[Model, Sequence]) Put(model Model, tokens int, sequence Sequence) {
+func (q *Queue[Model, Sequence]) Put(flow *Flow, model Model, tokens int, sequence Sequence) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	width := q.policy.Width(tokens)
+	width, now := q.policy.Width(tokens), time.Now()
 	i := 0
 	for i < len(q.buckets) && (q.buckets[i].Width != width || q.buckets[i].Model != model) {
 		i++
 	}
 	if i == len(q.buckets) {
-		q.buckets = append(q.buckets, Bucket[Model]{Model: model, Width: width})
-		q.held = append(q.held, heldSequences[Sequence]{})
+		q.buckets = append(q.buckets, Bucket[Model]{Model: model, Width: width, Oldest: now})
+		q.held = append(q.held, nil)
 	}
-	held := &q.held[i]
-	held.sequences, held.arrivals = append(held.sequences, sequence), append(held.arrivals, time.Now())
-	q.buckets[i].Sequences, q.buckets[i].Oldest = len(held.sequences), held.arrivals[0]
+	flow.lastTurn = max(flow.lastTurn, q.served) + int64(tokens)
+	place := sort.Search(len(q.held[i]), func(j int) bool { return q.held[i][j].turn > flow.lastTurn })
+	q.held[i] = slices.Insert(q.held[i], place, waiting[Sequence]{sequence, now, flow.lastTurn})
+	q.buckets[i].Sequences, q.buckets[i].Turn = len(q.held[i]), q.held[i][0].turn
 	q.signal()
 }
 
@@ -105,17 +114,24 @@ func (q *Queue[Model, Sequence]) cut() (Batch[Model, Sequence], time.Time) {
 	defer q.mu.Unlock()
 	cut := Plan(q.buckets, q.policy, time.Now())
 	batch := Batch[Model, Sequence]{Width: cut.Width}
+	if len(cut.Parts) > 0 {
+		first := q.buckets[cut.Parts[0].Bucket]
+		batch.Model, q.served = first.Model, max(q.served, first.Turn)
+	}
 	for _, part := range cut.Parts {
-		bucket, held := &q.buckets[part.Bucket], &q.held[part.Bucket]
-		batch.Model, batch.Sequences = bucket.Model, append(batch.Sequences, held.sequences[:part.Sequences]...)
-		clear(held.sequences[:part.Sequences])
-		held.sequences, held.arrivals = held.sequences[part.Sequences:], held.arrivals[part.Sequences:]
-		if bucket.Sequences = len(held.sequences); bucket.Sequences > 0 {
-			bucket.Oldest = held.arrivals[0]
+		taken, left := q.held[part.Bucket][:part.Sequences], q.held[part.Bucket][part.Sequences:]
+		for _, w := range taken {
+			batch.Sequences = append(batch.Sequences, w.sequence)
+		}
+		clear(taken)
+		bucket := &q.buckets[part.Bucket]
+		if q.held[part.Bucket], bucket.Sequences = left, len(left); len(left) > 0 {
+			oldest := slices.MinFunc(left, func(a, b waiting[Sequence]) int { return a.arrival.Compare(b.arrival) })
+			bucket.Oldest, bucket.Turn = oldest.arrival, left[0].turn
 		}
 	}
 	q.buckets = slices.DeleteFunc(q.buckets, func(bucket Bucket[Model]) bool { return bucket.Sequences == 0 })
-	q.held = slices.DeleteFunc(q.held, func(held heldSequences[Sequence]) bool { return len(held.sequences) == 0 })
+	q.held = slices.DeleteFunc(q.held, func(held []waiting[Sequence]) bool { return len(held) == 0 })
 	return batch, cut.Wake
 }
 

@@ -41,8 +41,9 @@ func TestShrinkingHalvesLaterBatches(t *testing.T) {
 	for _, sequences := range []int{512, 512, 16} { // two at once, and a small one beside them
 		queue.Shrink(batch.Shape{Sequences: sequences, Width: 32})
 	}
+	var flow batch.Flow
 	for sequence := range 1000 {
-		queue.Put(0, 30, sequence)
+		queue.Put(&flow, 0, 30, sequence)
 	}
 	if cut, err := queue.Take(t.Context()); err != nil || len(cut.Sequences) != 256 {
 		t.Errorf("got %d sequences, %v", len(cut.Sequences), err)

@@ -5,6 +5,7 @@ package ensemble
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/suasion/suasion/internal/model"
 	"github.com/suasion/suasion/internal/model/tokenizer"
@@ -35,16 +36,24 @@ type Encoding struct {
 	units, words int
 }
 
+// ErrTooLong marks a text that would ask too much work of a model.
+var ErrTooLong = errors.New("the text is too long")
+
 // EncodeText lays a text out in sentence groups, and long groups in windows.
-func EncodeText(m *model.Model, t *text.Text) (*Encoding, error) {
+// It stops with ErrTooLong after maxTokens for one member, unless that is 0.
+func EncodeText(m *model.Model, t *text.Text, maxTokens int) (*Encoding, error) {
 	groups := t.Groups(m.Bundle.GroupWords)
 	e := &Encoding{model: m, units: len(groups), words: len(t.Words)}
 	for _, member := range m.Members {
-		template := member.Tokenizer.Single
+		template, total := member.Tokenizer.Single, 0
 		for unit, group := range groups {
 			tokens, words, err := tokenize(member.Tokenizer.EncodeLegible, t, group)
 			if err != nil {
 				return nil, err
+			}
+			// A group with no token still costs a window.
+			if total += max(1, len(tokens)); maxTokens > 0 && total > maxTokens {
+				return nil, fmt.Errorf("%w: it is over the limit of %d tokens", ErrTooLong, maxTokens)
 			}
 			for _, w := range Windows(len(tokens), member.Window-template.Overhead(), member.Overlap) {
 				piece := Piece{Member: member, Unit: unit}

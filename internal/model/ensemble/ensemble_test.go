@@ -68,7 +68,7 @@ func ensembleOf(groupWords int, members ...*model.Member) *model.Model {
 // channels are its id, and a sequence's technique score is its highest id.
 func pool(t *testing.T, m *model.Model, s, task string) (firstChannels []float32) {
 	t.Helper()
-	encoding, err := ensemble.EncodeText(m, text.Normalize(s))
+	encoding, err := ensemble.EncodeText(m, text.Normalize(s), 0)
 	if err != nil {
 		t.Fatal(err)
 	}
