@@ -10,17 +10,22 @@ const (
 	CUDA = "cuda"
 )
 
-// The defaults and limits that the pipeline and the consumer share with the settings.
+// The defaults and limits that the pipeline, the consumer and the producer share with the settings.
 const (
 	DefaultMaxRecordBytes    = 2 << 20
 	DefaultMaxTextBytes      = 256 << 10
 	DefaultDiscourseMinWords = 100
+	DefaultCompression       = "gzip"
+	DefaultMaxRequestBytes   = 64 << 20
 	DefaultDrainTimeout      = 20 * time.Second
 	MaxDrainTimeout          = 25 * time.Second
 )
 
 // SASLMechanisms lists the values of the sasl_mechanism setting.
 var SASLMechanisms = []string{"plain", "scram-sha-256", "scram-sha-512"}
+
+// Compressions lists the values of the compression setting.
+var Compressions = []string{"gzip", "zstd", "lz4", "snappy", "none"}
 
 // Settings is every setting. A field's key is its name in the YAML file; its
 // environment variable is SUASION_ and the key in capitals, and its flag is the key with hyphens.
@@ -34,6 +39,9 @@ type Settings struct {
 	CopyHeaders  []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
 	ConnectWait  time.Duration `key:"connect_wait" scope:"kafka" help:"how long to wait at the start for a broker that cannot be reached"`
 	DrainTimeout time.Duration `key:"drain_timeout" scope:"kafka" help:"time to finish work in flight at a stop or a rebalance; at most 25s"`
+
+	Compression     string `key:"compression" scope:"kafka" help:"codec for the output: gzip, which every client reads, or zstd, lz4, snappy or none"`
+	MaxRequestBytes int    `key:"max_request_bytes" scope:"kafka" help:"largest write that the brokers read; give 1046528 for Azure Event Hubs. Only a single large message takes a request past 1 MB"`
 
 	TLS              bool   `key:"tls" scope:"kafka" help:"connect with TLS; any of the TLS files implies it"`
 	TLSCAFile        string `key:"tls_ca_file" scope:"kafka" help:"PEM certificates to trust instead of the system's"`
@@ -93,6 +101,8 @@ func Defaults() Settings {
 		ConnectWait:       30 * time.Second,
 		StallTimeout:      2 * time.Minute,
 		DrainTimeout:      DefaultDrainTimeout,
+		Compression:       DefaultCompression,
+		MaxRequestBytes:   DefaultMaxRequestBytes,
 		Languages:         "en",
 		OffsetUnit:        "codepoint",
 		DiscourseMinWords: DefaultDiscourseMinWords,

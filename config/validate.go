@@ -46,6 +46,8 @@ func (s *Settings) validate() error {
 	require(s.DrainTimeout > 0 && s.DrainTimeout <= MaxDrainTimeout, "drain_timeout", s.DrainTimeout, "above 0s and at most "+MaxDrainTimeout.String())
 
 	require(s.ConnectWait >= 0, "connect_wait", s.ConnectWait, "0s or more")
+	require(slices.Contains(Compressions, s.Compression), "compression", s.Compression, "gzip, zstd, lz4, snappy or none")
+	require(s.MaxRequestBytes >= 16<<10, "max_request_bytes", s.MaxRequestBytes, "at least 16384")
 
 	require((s.TLSCertFile == "") == (s.TLSKeyFile == ""), "tls_key_file", s.TLSKeyFile, "given together with tls_cert_file")
 	hasPassword := s.SASLPassword != "" || s.SASLPasswordFile != ""

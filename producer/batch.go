@@ -2,11 +2,9 @@ package producer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"github.com/segmentio/kafka-go"
 	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/pipeline/record"
@@ -49,17 +47,19 @@ func (b *batch) full() bool { return len(b.results) >= maxBatchResults || b.byte
 
 // writeBatch writes the task messages and then the dead letters, so that those
 // for refused messages are in input order with the others.
-func (p *Producer) writeBatch(ctx context.Context, b batch) error {
-	p.stats.update(func(s *Stats) { s.WritingSince = time.Now() })
-	defer p.stats.update(func(s *Stats) { s.WritingSince = time.Time{} })
+func (w *writer) writeBatch(ctx context.Context, b batch) error {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	w.stats.update(func(s *Stats) { s.WritingSince = time.Now() })
+	defer w.stats.update(func(s *Stats) { s.WritingSince = time.Time{} })
 
 	messages := make([][]*message, len(b.results))
 	var all []*message
 	for i, result := range b.results {
-		messages[i] = p.taskMessages(result)
+		messages[i] = w.taskMessages(result)
 		all = append(all, messages[i]...)
 	}
-	if err := p.write(ctx, all); err != nil {
+	if err := w.write(ctx, all); err != nil {
 		return err
 	}
 
@@ -67,13 +67,13 @@ func (p *Producer) writeBatch(ctx context.Context, b batch) error {
 	var refused int64
 	for i, result := range b.results {
 		if reason, dead := deadLetterReason(result, messages[i]); dead {
-			letters = append(letters, deadLetter{topic: p.topics.Dead(), record: result.Record, reason: reason}.message())
+			letters = append(letters, deadLetter{topic: w.topics.Dead(), record: result.Record, reason: reason}.message())
 			if result.Outcome != record.Failed {
 				refused++
 			}
 		}
 	}
-	if err := p.write(ctx, letters); err != nil {
+	if err := w.write(ctx, letters); err != nil {
 		return err
 	}
 
@@ -83,10 +83,10 @@ func (p *Producer) writeBatch(ctx context.Context, b batch) error {
 			return fmt.Errorf("topic %q refuses even the smallest dead letter, for %s: %w", letter.topic, source.Place(), letter.refusal)
 		}
 		// The source alone: a reason can quote the post.
-		p.log.Warn("record sent to the dead-letter topic",
+		w.log.Warn("record sent to the dead-letter topic",
 			zap.String("topic", source.Topic), zap.Int("partition", source.Partition), zap.Int64("offset", source.Offset))
 	}
-	p.stats.update(func(s *Stats) {
+	w.stats.update(func(s *Stats) {
 		s.DeadLetters += int64(len(letters))
 		s.RefusedResults += refused
 	})
@@ -99,11 +99,7 @@ func deadLetterReason(result record.Result, messages []*message) (reason string,
 		return result.Reason, true
 	}
 	for _, m := range messages {
-		switch {
-		case m.refusal == nil:
-		case errors.Is(m.refusal, kafka.InvalidRecord):
-			return fmt.Sprintf("topic %s refused the result as invalid", m.topic), true
-		default:
+		if m.refusal != nil {
 			return fmt.Sprintf("the result is too large for topic %s (%d bytes)", m.topic, m.size()), true
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-var oversized = strings.Repeat("secret ", 1000)
+var oversized = "secret " + kafkatest.Noise(8000)
 
 // startWithLimit starts a broker whose topics take that many bytes in a request.
 func startWithLimit(t *testing.T, bytes string) *kafkatest.Kafka {
@@ -76,7 +76,7 @@ func TestResultsTooLargeOnlyTogetherAreAllWritten(t *testing.T) {
 	var results []record.Result
 	var want []string
 	for i := range 9 {
-		want = append(want, strings.Repeat(string(rune('a'+i)), 1500))
+		want = append(want, kafkatest.Noise(1500))
 		results = append(results, scored(i, "id", want[i]))
 	}
 
@@ -90,10 +90,10 @@ func TestAResultThatNoBrokerWouldReadIsNotSent(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, techniques, dead)
 	requests := k.Fake().Fault(kfake.Fault{Keys: produceRequests, Topic: techniques, Observe: true, Count: -1})
-	huge := scored(0, "id", "")
-	huge.Messages[0].Value = make([]byte, 65<<20)
+	out := newProducer(t, k)
+	out.MaxRequestBytes = 16 << 10
 
-	publish(t, k, huge)
+	kafkatest.Must(t, out.Publish(t.Context(), ready(scored(0, "id", kafkatest.Noise(32<<10)))))
 
 	equal(t, 0, requests.Hits())
 	equal(t, 1, len(k.Records(dead)))

@@ -41,6 +41,7 @@ func (p *Producer) taskMessages(result record.Result) []*message {
 	for i, m := range result.Messages {
 		key := []byte(cmp.Or(m.Key, result.ID))
 		messages[i] = &message{topic: p.topics.Task(m.Task), source: source, key: key, value: m.Value, headers: headers}
+		messages[i].fallback = messages[i].shrink
 	}
 	return messages
 }
@@ -76,13 +77,4 @@ func (m *message) partition(partitions []int) int {
 
 func (m *message) size() int {
 	return record.Record{Key: m.key, Value: m.value, Headers: m.headers}.Size()
-}
-
-// wireRecord makes a record for one attempt: sending it uses up its key and value.
-func (m *message) wireRecord() kafka.Record {
-	headers := make([]kafka.Header, len(m.headers))
-	for i, h := range m.headers {
-		headers[i] = kafka.Header(h)
-	}
-	return kafka.Record{Key: kafka.NewBytes(m.key), Value: kafka.NewBytes(m.value), Headers: headers}
 }

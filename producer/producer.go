@@ -1,13 +1,20 @@
 // Package producer publishes results to Kafka, and acknowledges a record only
 // when all in-sync replicas hold all of its messages.
 //
-// One batch is written at a time while the next fills, so order survives retries
-// and an outage becomes back-pressure. kafka-go's Writer is not used, because its
-// queue is unbounded and one oversized message fails all its neighbours.
+// One batch is written at a time while the next fills, so an outage becomes
+// back-pressure. Writes are idempotent: a request that is repeated, or that arrives
+// late, lands neither twice nor out of order. kafka-go's Writer is not used, because
+// it is not idempotent, its queue is unbounded, and one oversized message fails all
+// its neighbours.
+//
+// From the outside in: batch.go turns results into messages; write.go sorts those
+// into a queue for each partition and retries; request.go sends a leader's queues
+// together, numbered by identity.go; and outcome.go acts on each answer.
 package producer
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -25,16 +32,26 @@ type Producer struct {
 	// OnAck, if set, is called just before each record is acknowledged. Set it
 	// before Publish.
 	OnAck func(record.Source)
+	// Compression is one of config.Compressions, and gzip if empty. Set it before Publish.
+	Compression string
+	// MaxRequestBytes is the largest request that the brokers read, and 64 MiB if
+	// zero. A message that needs more counts as refused. Set it before Publish.
+	MaxRequestBytes int
 
 	cluster *cluster.Cluster
 	topics  Topics
 	log     *zap.Logger
 	stats   sharedStats
+
+	// writing makes calls of Publish take turns, since they share the sequences.
+	writing   sync.Mutex
+	sequencer sequencer
+	throttle  throttle
 }
 
 // New returns a producer. The topics must exist: it creates none.
 func New(c *cluster.Cluster, topics Topics, log *zap.Logger) *Producer {
-	return &Producer{cluster: c, topics: topics, log: log}
+	return &Producer{cluster: c, topics: topics, log: log, throttle: throttle{until: map[int32]time.Time{}}}
 }
 
 // Publish writes results until the channel is closed, keeping their order for
@@ -46,6 +63,12 @@ func New(c *cluster.Cluster, topics Topics, log *zap.Logger) *Producer {
 // retrying cannot fix. After an error, unacknowledged results may or may not
 // have been written.
 func (p *Producer) Publish(ctx context.Context, results <-chan record.Result) error {
+	w, err := p.newWriter()
+	if err != nil {
+		return err
+	}
+	defer w.close()
+
 	var filling, writing batch
 	written := make(chan error, 1)
 	var lingering <-chan time.Time // nil once filling may be written
@@ -75,7 +98,7 @@ func (p *Producer) Publish(ctx context.Context, results <-chan record.Result) er
 	for results != nil || !filling.empty() || !writing.empty() {
 		if writing.empty() && !filling.empty() && (lingering == nil || results == nil || filling.full()) {
 			writing, filling, lingering = filling, batch{}, nil
-			go func(b batch) { written <- p.writeBatch(ctx, b) }(writing)
+			go func(b batch) { written <- w.writeBatch(ctx, b) }(writing)
 		}
 
 		intake, cancelled := results, ctx.Done()

@@ -42,7 +42,7 @@ func TestAnswersAndTombstonesCarryTheIDAndTheSource(t *testing.T) {
 	}
 }
 
-func TestKeysLandWhereJavaClientsPutThemInFewRequestsToAllReplicas(t *testing.T) {
+func TestKeysLandWhereJavaClientsPutThemInOneRequestToAllReplicas(t *testing.T) {
 	t.Parallel()
 	const partitions, count = 7, 200
 	k := kafkatest.Start(t, partitions, techniques)
@@ -56,7 +56,7 @@ func TestKeysLandWhereJavaClientsPutThemInFewRequestsToAllReplicas(t *testing.T)
 
 	publish(t, k, results...)
 
-	equal(t, partitions, requests.Hits())
+	equal(t, 1, requests.Hits())
 	records := k.Records(techniques)
 	equal(t, count, len(records))
 	java := kgo.StickyKeyPartitioner(nil).ForTopic(techniques)
@@ -101,7 +101,7 @@ func TestEachRecordGetsItsOwnAcknowledgementEvenFromOneOffset(t *testing.T) {
 	equal(t, []int{1, 1, 1}, acks)
 }
 
-func TestFailedWritesAreRetriedInOrder(t *testing.T) {
+func TestFailedWritesAreRetriedInOrderAndLandOnce(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, techniques)
 	const count = 3000 // several batches
@@ -128,15 +128,7 @@ func TestFailedWritesAreRetriedInOrder(t *testing.T) {
 
 	log := publish(t, k, results...)
 
-	got := values(k.Records(techniques))
-	var firstSightings []string
-	for _, value := range got {
-		if n := len(firstSightings); n == 0 || value > firstSightings[n-1] {
-			firstSightings = append(firstSightings, value)
-		}
-	}
-	equal(t, want, firstSightings)
-	equal(t, want[count-1], got[len(got)-1])
+	equal(t, want, values(k.Records(techniques)))
 	if logged := strings.Count(log, "retrying"); logged < 3 {
 		t.Errorf("%d of the 3 failures were logged", logged)
 	}

@@ -12,6 +12,8 @@ type Stats struct {
 	// RefusedResults counts the dead letters whose record was scored, but
 	// whose message the broker would not take.
 	RefusedResults int64
+	// Throttled adds up the pauses that brokers have asked for.
+	Throttled time.Duration
 	// WritingSince is when the outstanding write began, retries included, or
 	// zero when there is none.
 	WritingSince time.Time

@@ -1,57 +1,55 @@
 package producer
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"time"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
 
-	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol"
-	"github.com/segmentio/kafka-go/protocol/produce"
-	"go.uber.org/zap"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/cluster"
 )
 
-const (
-	// maxParallelWrites bounds the connections, as each request takes one.
-	maxParallelWrites = 16
-	// maxRequestBytes is half of Kafka's default limit, so that only a topic
-	// with a lower one has to refuse a request before it is split.
-	maxRequestBytes = 512 << 10
-	// maxMessageBytes is refused unsent. Past socket.request.max.bytes (100 MiB
-	// by default) a broker just hangs up, which would look like an endless outage.
-	maxMessageBytes = 64 << 20
+// writer is a producer's connections, for one call of Publish. It shares them with
+// nobody, because a broker mutes a connection that is over its quota, and because
+// closing them keeps an abandoned request from being delivered later.
+type writer struct {
+	*Producer
+	pool       *cluster.Cluster
+	compressor kgo.Compressor
+}
 
-	// The broker gives up well before this side does. A request abandoned while
-	// the broker still holds it could land after later ones.
-	replicationTimeout = 10 * time.Second
-	requestTimeout     = 20 * time.Second
-)
+func (p *Producer) newWriter() (*writer, error) {
+	compressor, err := newCompressor(cmp.Or(p.Compression, config.DefaultCompression))
+	if err != nil {
+		return nil, err
+	}
+	return &writer{Producer: p, pool: p.cluster.Fork(), compressor: compressor}, nil
+}
+
+func (w *writer) close() { w.pool.Close() }
 
 // write returns once every message is acknowledged or has its refusal set.
-// Partitions are written side by side, each one request at a time.
-func (p *Producer) write(ctx context.Context, messages []*message) error {
-	queues, err := p.route(ctx, messages)
+func (w *writer) write(ctx context.Context, messages []*message) error {
+	queues, err := w.route(ctx, messages)
 	if err != nil {
 		return err
 	}
-	writers, ctx := errgroup.WithContext(ctx)
-	writers.SetLimit(maxParallelWrites)
-	for to, queue := range queues {
-		writers.Go(func() error { return p.writeInOrder(ctx, to, queue) })
-	}
-	return writers.Wait()
+	return w.flush(ctx, queues)
 }
 
-func (p *Producer) route(ctx context.Context, messages []*message) (map[cluster.Partition][]*message, error) {
+func (w *writer) route(ctx context.Context, messages []*message) ([]*queue, error) {
 	partitions := map[string][]int{}
-	queues := map[cluster.Partition][]*message{}
+	queues := map[cluster.Partition]*queue{}
 	for _, m := range messages {
 		if partitions[m.topic] == nil {
-			err := cluster.Retry(ctx, p.log, "publishing to "+m.topic, func() error {
-				count, err := p.cluster.Partitions(ctx, m.topic)
+			err := cluster.Retry(ctx, w.log, "publishing to "+m.topic, func() error {
+				count, err := w.pool.Partitions(ctx, m.topic)
 				for id := range count {
 					partitions[m.topic] = append(partitions[m.topic], id)
 				}
@@ -62,86 +60,101 @@ func (p *Producer) route(ctx context.Context, messages []*message) (map[cluster.
 			}
 		}
 		to := cluster.Partition{Topic: m.topic, ID: m.partition(partitions[m.topic])}
-		queues[to] = append(queues[to], m)
+		if queues[to] == nil {
+			queues[to] = &queue{to: to}
+		}
+		queues[to].add(m)
 	}
-	return queues, nil
+	return slices.SortedFunc(maps.Values(queues), func(a, b *queue) int { return a.to.Compare(b.to) }), nil
 }
 
-// writeInOrder halves a refused request until the message at fault stands alone.
-// A broker takes or refuses a request whole, so halving duplicates nothing.
-func (p *Producer) writeInOrder(ctx context.Context, to cluster.Partition, messages []*message) error {
-	err := cluster.Retry(ctx, p.log, "publishing to "+to.String(), func() error {
-		return p.send(ctx, to, messages)
-	})
-	if !isRefusal(err) {
+// flush retries until the queues are empty. If it gives up, it fences what may still be on its way.
+func (w *writer) flush(ctx context.Context, queues []*queue) error {
+	if len(queues) == 0 {
+		return nil
+	}
+	err := cluster.Retry(ctx, w.log, "publishing to "+w.topics.Task("*"), func() error { return w.attempt(ctx, queues) })
+	for _, q := range queues {
+		if q.sends > 0 {
+			w.sequencer.fence(q.at.identity)
+		}
+	}
+	return err
+}
+
+// attempt writes to all leaders side by side, until each queue is empty or has
+// failed. Only a permanent failure interrupts the other leaders.
+func (w *writer) attempt(ctx context.Context, queues []*queue) error {
+	byLeader, err := w.byLeader(ctx, queues)
+	if err != nil {
 		return err
 	}
+	var transient error
+	var first sync.Once
+	leaders, ctx := errgroup.WithContext(ctx)
+	for leader, queues := range byLeader {
+		leaders.Go(func() error {
+			err := w.writeToLeader(ctx, leader, queues)
+			if err == nil || cluster.IsPermanent(err) {
+				return err
+			}
+			first.Do(func() { transient = err })
+			return nil
+		})
+	}
+	if err := leaders.Wait(); err != nil {
+		return err
+	}
+	return transient
+}
 
-	if half := len(messages) / 2; half > 0 {
-		if err := p.writeInOrder(ctx, to, messages[:half]); err != nil {
+func (w *writer) byLeader(ctx context.Context, queues []*queue) (map[int32][]*queue, error) {
+	leaders := map[string]map[int]int32{}
+	grouped := map[int32][]*queue{}
+	for _, q := range queues {
+		if q.done() {
+			continue
+		}
+		if leaders[q.to.Topic] == nil {
+			var err error
+			if leaders[q.to.Topic], err = w.pool.Leaders(ctx, q.to.Topic); err != nil {
+				return nil, err
+			}
+		}
+		leader, ok := leaders[q.to.Topic][q.to.ID]
+		if !ok {
+			leader = -1
+		}
+		grouped[leader] = append(grouped[leader], q)
+	}
+	return grouped, nil
+}
+
+// writeToLeader sends one request at a time. A partition that fails waits for the next attempt, and the others go on.
+func (w *writer) writeToLeader(ctx context.Context, leader int32, queues []*queue) (failure error) {
+	for len(queues) > 0 {
+		if err := w.throttle.wait(ctx, leader); err != nil {
 			return err
 		}
-		return p.writeInOrder(ctx, to, messages[half:])
-	}
-
-	refused := messages[0]
-	p.log.Warn("the broker refused a message", zap.String("topic", refused.source.Topic),
-		zap.Int("partition", refused.source.Partition), zap.Int64("offset", refused.source.Offset),
-		zap.Int("bytes", refused.size()), zap.Error(err))
-	if refused.fallback != nil {
-		if fallback := refused.fallback(err); fallback != nil {
-			*refused = *fallback
-			return p.writeInOrder(ctx, to, messages)
+		sending, err := w.fillRequest(ctx, queues)
+		if err != nil {
+			return err
+		}
+		outcomes, err := w.send(ctx, leader, sending)
+		if err != nil {
+			return fmt.Errorf("%s: %w", sending[0].to, err)
+		}
+		queues = queues[len(sending):]
+		for i, q := range sending {
+			switch err := w.settle(q, outcomes[i]); {
+			case cluster.IsPermanent(err):
+				return fmt.Errorf("%s: %w", q.to, err)
+			case err != nil:
+				failure = fmt.Errorf("%s: %w", q.to, err)
+			case !q.done():
+				queues = append(queues, q)
+			}
 		}
 	}
-	refused.refusal = err
-	return nil
-}
-
-// isRefusal reports whether err is the fault of some message, and not of the topic or the broker.
-func isRefusal(err error) bool {
-	return errors.Is(err, kafka.MessageSizeTooLarge) || errors.Is(err, kafka.RecordListTooLarge) || errors.Is(err, kafka.InvalidRecord)
-}
-
-// send makes one attempt, and waits for all in-sync replicas.
-func (p *Producer) send(ctx context.Context, to cluster.Partition, messages []*message) error {
-	size := 0
-	for _, m := range messages {
-		size += m.size()
-	}
-	if size > maxMessageBytes || size > maxRequestBytes && len(messages) > 1 {
-		return kafka.MessageSizeTooLarge
-	}
-	records := make([]kafka.Record, len(messages))
-	for i, m := range messages {
-		records[i] = m.wireRecord()
-	}
-
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	message, err := p.cluster.RoundTrip(ctx, &produce.Request{
-		Acks:    int16(kafka.RequireAll),
-		Timeout: int32(replicationTimeout.Milliseconds()),
-		Topics: []produce.RequestTopic{{Topic: to.Topic, Partitions: []produce.RequestPartition{{
-			Partition: int32(to.ID),
-			RecordSet: protocol.RecordSet{Records: kafka.NewRecordReader(records...)},
-		}}}},
-	})
-	if err != nil {
-		// A deleted topic must not be mistaken for an outage.
-		if _, lookupErr := p.cluster.Partitions(ctx, to.Topic); cluster.IsPermanent(lookupErr) {
-			return lookupErr
-		}
-		return err
-	}
-
-	response := message.(*produce.Response)
-	if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
-		return errors.New("the broker's response left the partition out")
-	}
-	// The broker's own wording is dropped, as it may quote a record.
-	if code := response.Topics[0].Partitions[0].ErrorCode; code != 0 {
-		return kafka.Error(code)
-	}
-	return nil
+	return failure
 }

@@ -68,7 +68,7 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 // NewProducer returns the producer that the settings describe.
 func NewProducer(c *cluster.Cluster, settings config.Settings, log *zap.Logger) *producer.Producer {
 	out := producer.New(c, producer.Topics{Prefix: settings.OutputPrefix}, log)
-	out.CopyHeaders = settings.CopyHeaders
+	out.CopyHeaders, out.Compression, out.MaxRequestBytes = settings.CopyHeaders, settings.Compression, settings.MaxRequestBytes
 	return out
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/suasion/suasion/internal/e2e/audit"
 	"github.com/suasion/suasion/internal/e2e/rig"
+	"github.com/suasion/suasion/internal/kafkatest"
 )
 
 var smallMessages = map[string]string{"max.message.bytes": "4096"}
@@ -19,7 +20,7 @@ var smallMessages = map[string]string{"max.message.bytes": "4096"}
 // bulky is a post whose "author" field makes it, and any result that copies it, too large for smallMessages.
 func bulky(site *rig.Site, id string) *kgo.Record {
 	r := post(site, id)
-	r.Value = fmt.Appendf(nil, `{"id": %q, "text": %q, "author": %q}`, id, rig.Text(1), strings.Repeat("x", 8192))
+	r.Value = fmt.Appendf(nil, `{"id": %q, "text": %q, "author": %q}`, id, rig.Text(1), kafkatest.Noise(8192))
 	return r
 }
 

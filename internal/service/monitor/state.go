@@ -72,6 +72,7 @@ func (read stateCollector) Collect(out chan<- prometheus.Metric) {
 	send(gauge, "suasion_ready", "1 when /readyz passes.", ready, nil)
 	send(gauge, "suasion_stalled_seconds", "How long work has waited in the pipeline with no progress.", s.Stalled.Seconds(), nil)
 	send(gauge, "suasion_output_wait_seconds", "Age of the write that Kafka has not yet acknowledged.", secondsSince(s.Output.WritingSince), nil)
+	send(counter, "suasion_throttled_seconds_total", "Pauses in writing that the brokers' quotas have asked for.", s.Output.Throttled.Seconds(), nil)
 	send(counter, "suasion_lost_offsets_total", "Offsets that Kafka deleted before they were read.", float64(s.LostOffsets), nil)
 	send(counter, "suasion_dead_letters_total", "Dead letters written.", float64(s.Output.DeadLetters), nil)
 	send(counter, "suasion_refused_results_total", "Results that their topic refused, and that became dead letters.", float64(s.Output.RefusedResults), nil)
