@@ -65,6 +65,12 @@ type Settings struct {
 	InputSkipWhen     []string `key:"input_skip_when" scope:"posts" help:"rules for records that are not posts"`
 	InputDeletedWhen  []string `key:"input_deleted_when" scope:"posts" help:"rules for deletions"`
 	InputEditedWhen   []string `key:"input_edited_when" scope:"posts" help:"rules for edits"`
+	InputEditHistory  string   `key:"input_edit_history" scope:"posts" help:"field that lists the ids of all a post's versions, oldest first, where an edit has a new id"`
+
+	InputAuthor              string   `key:"input_author" scope:"posts" help:"field that names the author, or text with {fields}; messages carry it as author (default: the preset's, or none)"`
+	InputAccountRemovedWhen  []string `key:"input_account_removed_when" scope:"posts" help:"rules for an account's deletion or takedown"`
+	InputAccountHiddenWhen   []string `key:"input_account_hidden_when" scope:"posts" help:"rules for an account that is out of view for now"`
+	InputAccountRestoredWhen []string `key:"input_account_restored_when" scope:"posts" help:"rules for an account that is back"`
 
 	SchemaRegistry             string `key:"schema_registry" scope:"kafka" help:"URL of the Schema Registry, for Avro"`
 	SchemaRegistryCAFile       string `key:"schema_registry_ca_file" scope:"kafka" help:"PEM certificates to trust for the registry"`

@@ -19,6 +19,8 @@ func (s *Settings) UsePreset(name string) {
 	s.Preset = name
 	s.InputID, s.InputKeyID, s.InputLanguage, s.InputPreviousText = "", "", "", ""
 	s.InputText, s.InputSkipWhen, s.InputDeletedWhen, s.InputEditedWhen = nil, nil, nil, nil
+	s.InputAuthor, s.InputEditHistory = "", ""
+	s.InputAccountRemovedWhen, s.InputAccountHiddenWhen, s.InputAccountRestoredWhen = nil, nil, nil
 }
 
 // Secret gives the content of file if one is named, and otherwise the value.

@@ -25,8 +25,12 @@ type Input struct {
 	Text []string
 	// ID, Language and PreviousText are fields of the value. KeyID is one of a key that is JSON or Avro.
 	ID, Language, PreviousText, KeyID string
+	// Author is the field that names the author. EditHistory lists the ids of all the post's versions, oldest first.
+	Author, EditHistory string
 	// These rules find the records that are not posts, the deletions and the edits.
 	SkipWhen, DeletedWhen, EditedWhen []string
+	// These rules find the events that concern all of an author's posts. They need Author.
+	AccountRemovedWhen, AccountHiddenWhen, AccountRestoredWhen []string
 
 	// IDFromKey takes a post's id from the record's key.
 	IDFromKey bool
@@ -57,7 +61,8 @@ func (in Input) extractor() (*extract.Extractor, error) {
 	extractor, err := extract.NewExtractor(extract.Options{
 		Shape: preset.With(extract.Shape{
 			Text: in.Text, ID: in.ID, KeyID: in.KeyID, Language: in.Language, PreviousText: in.PreviousText,
-			SkipWhen: in.SkipWhen, DeletedWhen: in.DeletedWhen, EditedWhen: in.EditedWhen,
+			SkipWhen: in.SkipWhen, DeletedWhen: in.DeletedWhen, EditedWhen: in.EditedWhen, Author: in.Author, EditHistory: in.EditHistory,
+			AccountRemovedWhen: in.AccountRemovedWhen, AccountHiddenWhen: in.AccountHiddenWhen, AccountRestoredWhen: in.AccountRestoredWhen,
 		}),
 		Schemas: in.Schemas, IDFromKey: in.IDFromKey, CopyFields: in.CopyFields,
 		MaxRecordBytes: cmp.Or(in.MaxRecordBytes, config.DefaultMaxRecordBytes),

@@ -23,6 +23,7 @@ type envelope struct {
 	Reason  record.Cause               `json:"reason,omitempty"`
 	Task    string                     `json:"task,omitempty"`
 	Model   string                     `json:"model,omitempty"`
+	Author  string                     `json:"author,omitempty"`
 	Source  *record.Source             `json:"source,omitempty"`
 	Fields  map[string]json.RawMessage `json:"fields,omitempty"`
 	// OffsetUnit is set if the answer has offsets, and Text too if they index no field of the record.
@@ -31,17 +32,34 @@ type envelope struct {
 }
 
 func newEnvelope(in extracted, outcome record.Outcome) envelope {
-	e := envelope{Schema: Schema, ID: in.post.ID, Outcome: outcome, Fields: in.post.Fields}
+	e := envelope{Schema: Schema, ID: in.post.ID, Author: in.post.Author, Outcome: outcome, Fields: in.post.Fields}
 	if source := in.record.Source; source.Topic != "" {
 		e.Source = &source
 	}
 	return e
 }
 
-func foreignMessage(in extracted) ([]byte, error) {
-	envelope := newEnvelope(in, record.Skipped)
-	envelope.Reason = record.Foreign
-	return Marshal(envelope)
+// listed adds the message on the skipped topic that gives the result's outcome and cause.
+func listed(result record.Result, in extracted) record.Result {
+	envelope := newEnvelope(in, result.Outcome)
+	envelope.Reason = result.Cause
+	value, err := Marshal(envelope)
+	if err != nil {
+		return in.failed(record.Unreadable, err)
+	}
+	result.Messages = []record.Message{{Task: record.SkippedList, Value: value}}
+	return result
+}
+
+// replacedTombstones deletes a post's earlier versions from every topic that may hold them.
+func replacedTombstones(ids []string, tasks task.Set) (tombstones []record.Message) {
+	for _, id := range ids {
+		for _, t := range tasks {
+			tombstones = append(tombstones, record.Message{Task: t.Name, Key: id})
+		}
+		tombstones = append(tombstones, record.Message{Task: record.SkippedList, Key: id})
+	}
+	return tombstones
 }
 
 // encodedAnswer is the part of a message that depends on the post's content alone.

@@ -89,19 +89,17 @@ func (s stages) triage(in extracted, tasks task.Set) (record.Result, *task.Post,
 	if err != nil {
 		return in.failed(causeOfUnread(err), err), nil, nil
 	}
-	result := record.Result{Record: in.record, ID: in.post.ID, Outcome: record.Scored, Text: in.post.Text}
+	result := record.Result{Record: in.record, ID: in.post.ID, Author: in.post.Author, Replaced: in.post.Replaced, Outcome: record.Scored, Text: in.post.Text}
 	applying := tasks.Where(func(t *task.Task) bool { return t.Applies(post, s.taskOptions) })
 	if len(applying) == 0 {
 		result.Outcome, result.Cause = unscored(in.record, in.post, post)
 	} else if !s.anyLanguage && s.isForeign(post, in.post.Languages) {
-		listing, err := foreignMessage(in)
-		if err != nil {
-			return in.failed(record.Unreadable, err), nil, nil
-		}
 		applying, result.Outcome, result.Cause = nil, record.Skipped, record.Foreign
-		result.Messages = []record.Message{{Task: record.SkippedList, Value: listing}}
 	}
 	result.Reason = string(result.Cause)
+	if result.Cause == record.Foreign || in.post.Kind.IsAccountEvent() {
+		result = listed(result, in)
+	}
 	return result, post, applying
 }
 
@@ -163,6 +161,7 @@ func (s stages) addMessages(result record.Result, in extracted, tasks task.Set, 
 			result.Messages = append(result.Messages, record.Message{Task: t.Name})
 		}
 	}
+	result.Messages = append(result.Messages, replacedTombstones(in.post.Replaced, tasks)...)
 	return result
 }
 
@@ -177,6 +176,14 @@ func unscored(r record.Record, extracted extract.Post, post *task.Post) (record.
 		return record.Deleted, record.NoTask
 	case extracted.Kind == extract.NotAPost:
 		return record.Skipped, record.NotAPost
+	case extracted.Kind == extract.Control:
+		return record.Skipped, record.ControlFrame
+	case extracted.Kind == extract.AccountRemoved:
+		return record.Deleted, record.AccountRemoved
+	case extracted.Kind == extract.AccountHidden:
+		return record.Skipped, record.AccountHidden
+	case extracted.Kind == extract.AccountRestored:
+		return record.Skipped, record.AccountRestored
 	case post.Text.IsBlank() && len(post.Fillings) == 0:
 		return record.Skipped, record.NoText
 	}

@@ -64,7 +64,7 @@ func describe(ctx context.Context, dryRun *pipeline.DryRun, r record.Record) (re
 		finding = "would fail: " + result.Reason
 	case result.Outcome == record.Deleted:
 		finding = "deletes " + finding
-	case result.Cause == record.NotAPost:
+	case result.Cause == record.NotAPost, result.Cause == record.ControlFrame:
 		finding = result.Reason
 	case result.Outcome == record.Skipped:
 		finding += ": " + result.Reason

@@ -23,7 +23,8 @@ func optionsOf(s config.Settings) pipeline.Options {
 		Runtime: pipeline.Runtime{Library: s.ONNXRuntime, Workers: s.Workers, BatchTokens: s.BatchTokens, BatchWait: s.BatchWait},
 		Input: pipeline.Input{
 			Preset: s.Preset, Text: s.InputText, ID: s.InputID, KeyID: s.InputKeyID, Language: s.InputLanguage, PreviousText: s.InputPreviousText,
-			SkipWhen: s.InputSkipWhen, DeletedWhen: s.InputDeletedWhen, EditedWhen: s.InputEditedWhen,
+			SkipWhen: s.InputSkipWhen, DeletedWhen: s.InputDeletedWhen, EditedWhen: s.InputEditedWhen, Author: s.InputAuthor, EditHistory: s.InputEditHistory,
+			AccountRemovedWhen: s.InputAccountRemovedWhen, AccountHiddenWhen: s.InputAccountHiddenWhen, AccountRestoredWhen: s.InputAccountRestoredWhen,
 			IDFromKey: s.IDFromKey, CopyFields: s.CopyFields, MaxRecordBytes: s.MaxRecordBytes, MaxTextBytes: s.MaxTextBytes,
 		},
 		AnyLanguage:   s.Languages == "any",

@@ -10,17 +10,26 @@ import (
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-const taskColumnWidth = 12
+const (
+	taskColumnWidth = 12
+	replacedReason  = "replaced by an edit"
+)
 
 type unscoredLine struct {
 	ID      string         `json:"id"`
+	Author  string         `json:"author,omitempty"`
 	Outcome record.Outcome `json:"outcome"`
 	Reason  string         `json:"reason"`
 }
 
 func printResult(out io.Writer, result record.Result) error {
+	for _, id := range result.Replaced {
+		if err := printJSON(out, unscoredLine{ID: id, Outcome: record.Deleted, Reason: replacedReason}); err != nil {
+			return err
+		}
+	}
 	if result.Outcome != record.Scored {
-		return printJSON(out, unscoredLine{result.ID, result.Outcome, result.Reason})
+		return printJSON(out, unscoredLine{result.ID, result.Author, result.Outcome, result.Reason})
 	}
 	for _, message := range result.Messages {
 		if message.Value == nil {
@@ -37,6 +46,9 @@ func printPretty(out io.Writer, result record.Result, style display.Style) error
 	report := display.Safe(result.ID) + ": " + display.Excerpt(result.Text) + "\n"
 	if result.Outcome != record.Scored {
 		report += display.Block(string(result.Outcome), taskColumnWidth, []string{display.Safe(result.Reason)})
+	}
+	for _, id := range result.Replaced {
+		report += display.Block("replaces", taskColumnWidth, []string{display.Safe(id)})
 	}
 	for _, message := range result.Messages {
 		if result.Outcome == record.Scored && message.Value != nil {

@@ -10,7 +10,9 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/twmb/avro"
 	"github.com/twmb/franz-go/pkg/sr"
 	"go.uber.org/zap"
@@ -26,11 +28,27 @@ type Options struct {
 	CAFile string
 }
 
+const (
+	// A schema that is missing or unreadable is asked for again after retryAfter,
+	// since it may yet be registered, or reach the replica that answered.
+	retryAfter = 10 * time.Second
+	// maxFaults bounds the memory that records with junk ids can take.
+	maxFaults = 1024
+)
+
 // Registry is a record.Schemas. It fetches each schema once, since a registered schema never changes.
 type Registry struct {
 	client  *sr.Client
 	log     *zap.Logger
 	schemas sync.Map // record.SchemaID to *avro.Schema
+	faults  *lru.Cache[record.SchemaID, fault]
+	now     func() time.Time
+}
+
+// fault is why a schema could not be had.
+type fault struct {
+	err   error
+	until time.Time
 }
 
 // New connects to nothing yet.
@@ -51,7 +69,8 @@ func New(options Options, log *zap.Logger) (*Registry, error) {
 		settings = append(settings, sr.DialTLSConfig(&tls.Config{RootCAs: trusted, MinVersion: tls.VersionTLS12}))
 	}
 	client, err := sr.NewClient(settings...)
-	return &Registry{client: client, log: log}, err
+	faults, _ := lru.New[record.SchemaID, fault](maxFaults) // only a size below 1 fails
+	return &Registry{client: client, log: log, faults: faults, now: time.Now}, err
 }
 
 // ToJSON implements record.Schemas.
@@ -65,7 +84,7 @@ func (r *Registry) ToJSON(ctx context.Context, id record.SchemaID, payload []byt
 	if rest, err := schema.Decode(payload, &decoded); err != nil || len(rest) > 0 {
 		return nil, fmt.Errorf("the record is not Avro of schema %s", id)
 	}
-	converted, err := toJSON(schema, decoded)
+	converted, err := toJSON(decoded)
 	if err != nil {
 		return nil, fmt.Errorf("the record is Avro of schema %s, but has no form in JSON", id)
 	}
@@ -76,21 +95,34 @@ func (r *Registry) schema(ctx context.Context, id record.SchemaID) (*avro.Schema
 	if known, ok := r.schemas.Load(id); ok {
 		return known.(*avro.Schema), nil
 	}
+	if known, ok := r.faults.Get(id); ok && r.now().Before(known.until) {
+		return nil, known.err
+	}
+	schema, err := r.load(ctx, id)
+	if err == nil {
+		r.schemas.Store(id, schema)
+	} else if !errors.Is(err, record.ErrUnavailable) {
+		r.faults.Add(id, fault{err, r.now().Add(retryAfter)})
+	}
+	return schema, err
+}
+
+func (r *Registry) load(ctx context.Context, id record.SchemaID) (*avro.Schema, error) {
 	registered, err := r.fetch(ctx, func() (sr.Schema, error) {
 		if id.GUID == "" {
-			return r.client.SchemaByID(ctx, id.Number)
+			return r.client.SchemaByID(sr.WithParams(ctx, sr.Subject(id.Subject)), id.Number)
 		}
 		found, err := r.client.SchemaByGUID(ctx, id.GUID)
 		return found.Schema, err
 	})
+	// A producer may name its subjects after its records, and not after the topic.
+	if errors.Is(err, errNotRegistered) && id.GUID == "" && id.Subject != "" {
+		return r.load(ctx, record.SchemaID{Number: id.Number})
+	}
 	if err != nil {
 		return nil, err
 	}
-	schema, err := r.parse(ctx, registered, new(avro.SchemaCache), map[sr.SchemaReference]bool{})
-	if err == nil {
-		r.schemas.Store(id, schema)
-	}
-	return schema, err
+	return r.parse(ctx, registered, new(avro.SchemaCache), map[sr.SchemaReference]bool{})
 }
 
 // parse first puts into types those that the schema refers to.
@@ -118,7 +150,7 @@ func (r *Registry) parse(ctx context.Context, registered sr.Schema, types *avro.
 			return nil, fmt.Errorf("its reference %s: %w", reference.Name, err)
 		}
 	}
-	return types.Parse(registered.Schema)
+	return parseAvro(types, registered.Schema)
 }
 
 // ask retries until the registry gives an answer that waiting would not change.

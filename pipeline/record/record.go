@@ -73,16 +73,21 @@ const (
 	NoTask   Cause = "no task applies"
 	NotAPost Cause = "not a post"
 	Foreign  Cause = "another language"
+	// ControlFrame is a stream's own error, notice or keep-alive.
+	ControlFrame    Cause = "control frame"
+	AccountHidden   Cause = "account hidden"
+	AccountRestored Cause = "account restored"
 
-	NullValue     Cause = "null value"
-	DeletionEvent Cause = "deletion event"
+	NullValue      Cause = "null value"
+	DeletionEvent  Cause = "deletion event"
+	AccountRemoved Cause = "account removed"
 
 	Unreadable Cause = "unreadable"
 	TooLarge   Cause = "too large"
 	Inference  Cause = "inference"
 )
 
-// SkippedList takes the place of the task name in the message for a Foreign post.
+// SkippedList takes the place of the task name in the message for a Foreign post or an account event.
 const SkippedList = "skipped"
 
 // DeadLetters is the suffix of the topic for Failed records. SkippedList and the
@@ -105,8 +110,12 @@ type Result struct {
 	// Cause and Reason explain every outcome but Scored.
 	Cause  Cause
 	Reason string
+	// Author is whose post or account it is, if the record says so.
+	Author string
+	// Replaced holds the ids of the post's earlier versions. Messages has their tombstones.
+	Replaced []string
 	// Text is what the offsets in Messages index.
 	Text string
-	// Messages is empty for Failed, and for Skipped unless the cause is Foreign.
+	// Messages is empty for Failed, and for most that are Skipped.
 	Messages []Message
 }

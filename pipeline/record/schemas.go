@@ -10,6 +10,9 @@ import (
 type SchemaID struct {
 	Number int
 	GUID   string
+	// Subject is TOPIC-key or TOPIC-value, if the record has a topic. It tells the
+	// registry which of its contexts the Number belongs to.
+	Subject string
 }
 
 func (id SchemaID) String() string {

@@ -1,7 +1,7 @@
 package extract
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,82 +12,95 @@ import (
 )
 
 func (e *Extractor) readValue(ctx context.Context, r record.Record, post *Post) error {
-	root, err := e.decode(ctx, r.Value, r.Headers, valueSchemaHeader)
+	root, err := e.decode(ctx, r, r.Value, "value")
 	if err != nil {
 		return err
 	}
-	idErr := e.readID(root, post)
-	switch l := e.layout; {
-	case l.skip.hold(root):
-		post.Kind = NotAPost
+	switch post.Kind = e.layout.kindOf(root); {
+	case post.Kind == Control:
 		return nil
-	case l.deleted.hold(root):
-		post.Kind = Deleted
-		return idErr
-	case l.edited.hold(root):
-		post.Kind = Edited
+	case post.Kind.IsAccountEvent():
+		e.copyFields(root, post)
+		return e.readAccount(root, post)
 	}
+
+	var idErr error
+	if !e.options.IDFromKey {
+		idErr = e.readID(root, post)
+	}
+	if err := e.readHistory(root, post); err != nil {
+		return err
+	}
+	switch post.Kind {
+	case NotAPost:
+		return nil
+	case Deleted:
+		return idErr
+	}
+	e.readAuthor(root, post)
+	e.copyFields(root, post)
+	post.Languages = e.layout.language.scalars(root)
 	// A missing text says more about a wrong preset than a missing id does.
-	for _, err := range []error{e.readText(root, post), idErr, e.readPrevious(root, post), e.readClarification(root, post)} {
-		if err != nil {
-			return err
+	return cmp.Or(e.readText(root, post), idErr, e.readPrevious(root, post), e.readClarification(root, post))
+}
+
+func (l *layout) kindOf(root *value) Kind {
+	for _, k := range l.kinds {
+		// A post may carry errors too, as about an include that X could not find.
+		if k.when.hold(root) && (k.kind != Control || l.anyText.in(root) == nil) {
+			return k.kind
 		}
 	}
-	post.Languages = e.layout.language.in(root).strings()
-	for _, dotted := range e.options.CopyFields {
-		if found := root.at(dotted); found != nil {
+	return New
+}
+
+func (e *Extractor) copyFields(root *value, post *Post) {
+	for _, r := range e.copied {
+		if found := r.copied(root); found != "" {
 			if post.Fields == nil {
 				post.Fields = map[string]json.RawMessage{}
 			}
-			post.Fields[dotted] = bytes.ToValidUTF8(found.raw, []byte("\ufffd"))
+			post.Fields[r.String()] = json.RawMessage(strings.ToValidUTF8(found, "\ufffd"))
 		}
 	}
-	return nil
-}
-
-func (e *Extractor) readID(root *value, post *Post) error {
-	if e.options.IDFromKey {
-		return nil
-	}
-	id, absent, err := e.layout.id.read(root)
-	// A deletion under a made-up id would delete nothing.
-	if absent != nil && (!e.options.Shape.IDOptional || e.layout.deleted.hold(root)) {
-		return absent.missing(root)
-	}
-	if id != "" {
-		post.ID = id
-	}
-	return err
 }
 
 func (e *Extractor) readText(root *value, post *Post) error {
-	var all path
-	for _, field := range e.layout.text {
-		all = append(all, field.path...)
-	}
-	if all.in(root) == nil {
-		if e.layout.clarification.in(root) != nil {
-			return nil
-		}
-		return all.missing(root)
-	}
-
+	l := e.layout
 	var parts []string
-	for _, field := range e.layout.text {
-		found := field.path.in(root)
-		if found == nil && !field.optional {
-			return field.path.missing(root)
+	var absent path
+	present, reshaped := false, len(l.text) > 1
+	for _, field := range l.text {
+		found := field.path.from(root, root)
+		if found == nil && !field.optional && absent == nil {
+			absent = field.path
 		}
-		part, intact, err := field.read(found)
-		if err != nil {
-			return err
+		for _, one := range found {
+			part, intact, err := field.read(one)
+			if err != nil {
+				return err
+			}
+			if part != "" {
+				parts = append(parts, part)
+			}
+			post.Rebuilt = post.Rebuilt || !intact
 		}
-		if part != "" {
-			parts = append(parts, part)
-		}
-		post.Rebuilt = post.Rebuilt || !intact || field.convert != nil || len(e.layout.text) > 1
+		present, reshaped = present || found != nil, reshaped || field.convert != nil || len(found) > 1
+	}
+	switch {
+	case !present && l.clarification.in(root) != nil:
+		return nil
+	case absent != nil:
+		return absent.missing(root)
+	case !present:
+		return l.anyText.missing(root)
 	}
 	post.Text = strings.Join(parts, "\n\n")
+	if l.mainText != nil {
+		sent, _ := l.mainText.in(root).text()
+		reshaped = sent != post.Text
+	}
+	post.Rebuilt = post.Rebuilt || reshaped
 	return nil
 }
 
@@ -107,7 +120,7 @@ func (e *Extractor) readClarification(root *value, post *Post) error {
 		return nil
 	}
 	var mistyped *json.UnmarshalTypeError
-	switch err := json.Unmarshal(found.raw, &post.Clarification); {
+	switch err := json.Unmarshal([]byte(found.raw), &post.Clarification); {
 	case errors.As(err, &mistyped) && mistyped.Field != "":
 		return fmt.Errorf("clarification.%s cannot be a JSON %s", mistyped.Field, mistyped.Value)
 	case err != nil:

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/suasion/suasion/internal/task"
@@ -45,13 +45,25 @@ const (
 	Edited
 	Deleted
 	NotAPost
+	// Control is a stream's word about itself, such as an error or a keep-alive.
+	Control
+	AccountRemoved
+	AccountHidden
+	AccountRestored
 )
+
+// IsAccountEvent says that the record is about all of an author's posts.
+func (k Kind) IsAccountEvent() bool { return k >= AccountRemoved }
 
 // Post is what a record says, not yet normalised.
 type Post struct {
 	ID   string
 	Kind Kind
-	Text string
+	// Author is empty if the record does not name one.
+	Author string
+	// Replaced holds the ids of other versions of the post, whose results no longer stand.
+	Replaced []string
+	Text     string
 	// Rebuilt says that Text may differ from any one field of the record.
 	Rebuilt bool
 	// Previous is the text before an edit, if the record has it.
@@ -67,27 +79,28 @@ type Post struct {
 type Extractor struct {
 	options Options
 	layout  *layout
+	// copied is Options.CopyFields, parsed.
+	copied path
 }
 
 // NewExtractor fails on a shape whose notation is wrong.
 func NewExtractor(options Options) (*Extractor, error) {
 	l, err := options.Shape.parse()
-	return &Extractor{options, l}, err
+	e, faults := &Extractor{options: options, layout: l}, []error{err}
+	for _, dotted := range options.CopyFields {
+		e.copied = append(e.copied, parsed(&faults, parseRoute, dotted, "copy_fields"))
+	}
+	return e, errors.Join(faults...)
 }
 
 // Extract reads a record. The post has an ID even with an error, and an error
 // never quotes the text.
 func (e *Extractor) Extract(ctx context.Context, r record.Record) (Post, error) {
 	post := Post{ID: fallbackID(r.Source)}
+	var keyErr, err error
 	if e.options.IDFromKey || r.Value == nil {
-		id, err := e.keyID(ctx, r)
-		if err != nil {
-			return post, err
-		}
-		post.ID = id
+		keyErr = e.readKeyID(ctx, r, &post)
 	}
-
-	var err error
 	switch {
 	case r.Fault != "":
 		err = errors.New(r.Fault)
@@ -95,11 +108,17 @@ func (e *Extractor) Extract(ctx context.Context, r record.Record) (Post, error) 
 		post.Kind = Deleted
 	case len(r.Value) > e.options.MaxRecordBytes:
 		err = fmt.Errorf("the record is %w of %d bytes (max_record_bytes)", errOverLimit, e.options.MaxRecordBytes)
+	case e.isKeepAlive(r.Value):
+		post.Kind = Control
 	case e.options.Shape.Plain:
 		// As encoding/json does it: one replacement character for each bad byte.
 		post.Text, post.Rebuilt = string(bytes.Runes(r.Value)), !utf8.Valid(r.Value)
 	default:
 		err = e.readValue(ctx, r, &post)
+	}
+	// Only what is about one post needs a key that names it.
+	if keyErr != nil && post.Kind != Control && !post.Kind.IsAccountEvent() {
+		err = keyErr
 	}
 	size := len(post.Text) + post.Clarification.Bytes()
 	if post.Previous != nil {
@@ -114,30 +133,7 @@ func (e *Extractor) Extract(ctx context.Context, r record.Record) (Post, error) 
 	return post, nil
 }
 
-func fallbackID(source record.Source) string {
-	if source.Topic == "" {
-		return strconv.FormatInt(source.Offset, 10)
-	}
-	return source.Place()
-}
-
-func (e *Extractor) keyID(ctx context.Context, r record.Record) (string, error) {
-	if e.options.Shape.KeyID == "" {
-		if len(r.Key) == 0 || len(r.Key) > maxIDBytes || !utf8.Valid(r.Key) {
-			return "", fmt.Errorf("the key must name the post, in 1 to %d bytes of UTF-8", maxIDBytes)
-		}
-		return string(r.Key), nil
-	}
-	root, err := e.decode(ctx, r.Key, r.Headers, keySchemaHeader)
-	if err != nil {
-		return "", fmt.Errorf("in the key: %w", err)
-	}
-	id, absent, err := e.layout.keyID.read(root)
-	if absent != nil {
-		err = absent.missing(root)
-	}
-	if err != nil {
-		return "", fmt.Errorf("in the key: %w", err)
-	}
-	return id, nil
+func (e *Extractor) isKeepAlive(content []byte) bool {
+	content = bytes.TrimSpace(content)
+	return slices.ContainsFunc(e.options.Shape.KeepAlives, func(known string) bool { return known == string(content) })
 }

@@ -3,15 +3,23 @@ package extract
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-const maxIDBytes = 1024
+var escapes = []string{"&amp;", "&", "&lt;", "<", "&gt;", ">"}
 
-var unescape = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">").Replace
+// Reddit's editor writes these entities into a post's Markdown, to keep empty lines. The API then escapes them again.
+var redditSpacers = []string{"&amp;#x200B;", "\u200b", "&#x200B;", "\u200b", "&amp;nbsp;", "\u00a0", "&nbsp;", "\u00a0"}
 
-// textField is "path", then perhaps " as html" or " as escaped", then perhaps " if present".
+var markups = map[string]func(string) string{
+	"html":    htmlText,
+	"escaped": strings.NewReplacer(escapes...).Replace,
+	"reddit":  strings.NewReplacer(slices.Concat(redditSpacers, escapes)...).Replace,
+}
+
+// textField is "path", then perhaps " as " and one of markups, then perhaps " if present".
 type textField struct {
 	path     path
 	convert  func(string) string
@@ -21,9 +29,9 @@ type textField struct {
 func parseTextField(spec string) (f textField, err error) {
 	spec, f.optional = strings.CutSuffix(spec, " if present")
 	spec, markup, _ := strings.Cut(spec, " as ")
-	f.convert = map[string]func(string) string{"html": htmlText, "escaped": unescape}[strings.ToLower(markup)]
+	f.convert = markups[strings.ToLower(markup)]
 	if markup != "" && f.convert == nil {
-		return f, fmt.Errorf(`%q can be read "as html" or "as escaped", not as %q`, spec, markup)
+		return f, fmt.Errorf(`%q can be read "as html", "as escaped" or "as reddit", not as %q`, spec, markup)
 	}
 	f.path, err = parsePath(spec)
 	return f, err
@@ -41,7 +49,7 @@ func (f textField) read(found *value) (s string, intact bool, err error) {
 	case f.convert != nil:
 		s = f.convert(s)
 	}
-	return s, utf8.Valid(found.raw), nil
+	return s, utf8.ValidString(found.raw), nil
 }
 
 // idTemplate is a path, or text with paths in braces.
@@ -54,7 +62,7 @@ type idTemplate struct {
 var placeholder = regexp.MustCompile(`\{([^{}]+)\}`)
 
 func parseIDTemplate(spec string) (t idTemplate, err error) {
-	if !strings.ContainsAny(spec, "{}") {
+	if spec != "" && !strings.ContainsAny(spec, "{}") {
 		spec = "{" + spec + "}"
 	}
 	t.literals = placeholder.Split(spec, -1)
@@ -85,8 +93,17 @@ func (t idTemplate) read(root *value) (id string, absent path, err error) {
 		}
 		id += part + t.literals[i+1]
 	}
-	if len(id) > maxIDBytes {
-		return "", nil, fmt.Errorf("the id is %w of %d bytes", errOverLimit, maxIDBytes)
+	if err := checkID(id); err != nil {
+		return "", nil, err
 	}
 	return id, nil, nil
+}
+
+// require is read, for an id that must be there.
+func (t idTemplate) require(root *value) (string, error) {
+	id, absent, err := t.read(root)
+	if absent != nil {
+		return "", absent.missing(root)
+	}
+	return id, err
 }

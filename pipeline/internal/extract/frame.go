@@ -10,12 +10,6 @@ import (
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-// The headers that hold a frame when the key or the value has none.
-const (
-	valueSchemaHeader = "__value_schema_id"
-	keySchemaHeader   = "__key_schema_id"
-)
-
 // cutFrame takes off Schema Registry's prefix. No JSON starts with its first byte.
 func cutFrame(content []byte) (id record.SchemaID, payload []byte, framed bool) {
 	switch {
@@ -28,12 +22,12 @@ func cutFrame(content []byte) (id record.SchemaID, payload []byte, framed bool) 
 	return record.SchemaID{}, content, false
 }
 
-// decode parses a key or a value, be it JSON, framed JSON or framed Avro.
-func (e *Extractor) decode(ctx context.Context, content []byte, headers []record.Header, schemaHeader string) (*value, error) {
+// decode parses a part of r, be it JSON, framed JSON or framed Avro. The part is "key" or "value".
+func (e *Extractor) decode(ctx context.Context, r record.Record, content []byte, part string) (*value, error) {
 	id, payload, framed := cutFrame(content)
-	for _, header := range headers {
+	for _, header := range r.Headers {
 		// The header comes first: Avro with no prefix may well start with 0 or 1.
-		if header.Key == schemaHeader {
+		if header.Key == "__"+part+"_schema_id" {
 			if named, rest, ok := cutFrame(header.Value); ok && len(rest) == 0 {
 				id, payload, framed = named, content, true
 			}
@@ -44,6 +38,9 @@ func (e *Extractor) decode(ctx context.Context, content []byte, headers []record
 	}
 	if e.options.Schemas == nil {
 		return nil, fmt.Errorf("the record names schema %s and is not JSON; for Avro, set schema_registry", id)
+	}
+	if r.Source.Topic != "" {
+		id.Subject = r.Source.Topic + "-" + part
 	}
 	converted, err := e.options.Schemas.ToJSON(ctx, id, payload)
 	if err != nil {

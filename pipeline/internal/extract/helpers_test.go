@@ -27,15 +27,22 @@ func read(t *testing.T, options extract.Options, r record.Record) (extract.Post,
 
 // summary gives what a record came to, in a line.
 func summary(post extract.Post, err error) string {
-	switch {
-	case err != nil:
+	if err != nil {
 		return "failed: " + err.Error()
-	case post.Kind == extract.NotAPost:
-		return "not a post"
-	case post.Kind == extract.Deleted:
-		return "deleted " + post.ID
 	}
-	line := fmt.Sprintf("%s %s %q", map[extract.Kind]string{extract.New: "new", extract.Edited: "edited"}[post.Kind], post.ID, post.Text)
+	line := map[extract.Kind]string{
+		extract.New:             fmt.Sprintf("new %s %q", post.ID, post.Text),
+		extract.Edited:          fmt.Sprintf("edited %s %q", post.ID, post.Text),
+		extract.Deleted:         "deleted " + post.ID,
+		extract.NotAPost:        "not a post",
+		extract.Control:         "control frame",
+		extract.AccountRemoved:  "removed " + post.ID,
+		extract.AccountHidden:   "hidden " + post.ID,
+		extract.AccountRestored: "restored " + post.ID,
+	}[post.Kind]
+	if post.Replaced != nil {
+		line += fmt.Sprint(" replaces ", post.Replaced)
+	}
 	if post.Previous != nil {
 		line += fmt.Sprintf(" was %q", *post.Previous)
 	}

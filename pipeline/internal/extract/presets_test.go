@@ -38,7 +38,7 @@ var samples = map[string]map[string]string{
 		jetstream2("delete", "feed.post", ``):                                                        `deleted at://did:plc:abc/app.bsky.feed.post/3k`,
 		jetstream2("create", "graph.follow", `, "record": {"subject": "did:plc:xyz"}`):               `not a post`,
 		`{"did": "did:plc:abc", "kind": "identity", "identity": {"handle": "a.example"}}`:            `not a post`,
-		`{"payload": {"did": "did:plc:abc", "account": {"active": false}}}`:                          `not a post`,
+		`{"payload": {"did": "did:plc:abc", "sync": {"rev": "3k"}}}`:                                 `not a post`,
 		jetstream("create", "feed.post", `, "record": {"body": "Hi"}`): `failed: the record has no "commit.record.text" or "payload.record.text"; ` +
 			`its fields are ["commit" "did" "kind"], and those of "commit.record" are ["body"]`,
 	},
@@ -66,7 +66,7 @@ var samples = map[string]map[string]string{
 		`{"data": {"id": "1890000000000000001", "text": "Short", "lang": "en"}}`:                 `new 1890000000000000001 "Short" [en]`,
 		`{"data": {"id": 1890000000000000001, "text": "Cut…", "note_tweet": {"text": "Whole"}}}`: `new 1890000000000000001 "Whole"`,
 		`{"data": {"id": "l1", "liked_tweet_id": "189"}}`:                                        `not a post`,
-		`{"data": {"user_protect": {"user": {"id": "7"}}}}`:                                      `not a post`,
+		`{"data": {"scrub_geo": {"user": {"id": "7"}}}}`:                                         `not a post`,
 		`{"data": {"id": "189", "text": "Hi", "withheld": {"country_codes": ["DE"]}}}`:           `new 189 "Hi"`,
 		`{"data": {"delete": {"tweet": {"id": "189", "author_id": "7"}}}}`:                       `deleted 189`,
 	},
@@ -102,7 +102,11 @@ func TestANearMissFails(t *testing.T) {
 		{"bluesky", `{"did": "did:plc:abc", "post": {"text": "Hi"}}`},
 		{"mastodon", `{"event": "post.created", "payload": {"id": "1", "text": "Hi"}}`},
 		{"mastodon", streamed("update", `{"content": "<p>No id</p>"}`)},
-		{"reddit", `{"name": "t3_a", "title": "Hi", "text": "Under another name"}`},
+		{"reddit", `{"name": "t3_a", "text": "Under another name"}`},
+		{"reddit", `{"title": "No id"}`},
+		{"x", `{"data": {"id": "1", "body": "Hi"}, "errors": [{"title": "Not Found Error"}]}`},
+		{"x", `{"data": {"user_delete": {"account": "7"}}}`},
+		{"x", `{}`},
 	} {
 		if got := summary(read(t, roomy(extract.Presets[c[0]]), fromKafka(c[1]))); !strings.Contains(got, "its fields are [") {
 			t.Errorf("%s: %s", c, got)

@@ -13,15 +13,32 @@ type Shape struct {
 	Plain bool
 	// Text lists the fields to join.
 	Text []string
-	ID   string
+	// MainText is the field that readers take offsets to index. If it is set, the
+	// post counts as rebuilt only when its text differs from this field.
+	MainText string
+	ID       string
+	// OtherIDs name a record that lacks ID. The first whose rule holds is taken.
+	OtherIDs []OtherID
 	// IDOptional lets a record with no id be named by its source.
 	IDOptional bool
 	// KeyID is where the id lies in a key that is JSON or Avro.
-	KeyID                                 string
+	KeyID string
+	// Author has the notation of ID. NoAuthor is what a platform writes there for nobody.
+	Author, NoAuthor string
+	// EditHistory is the ids of all the post's versions, oldest first.
+	EditHistory                           string
 	Language, PreviousText, Clarification string
+
+	// KeepAlives are whole values, less the white space around them.
+	KeepAlives []string
 	// The rules are tried in this order, so a deleted like is skipped.
-	SkipWhen, DeletedWhen, EditedWhen []string
+	ControlWhen                                                []string
+	AccountRemovedWhen, AccountHiddenWhen, AccountRestoredWhen []string
+	SkipWhen, DeletedWhen, EditedWhen                          []string
 }
+
+// OtherID is an id, and the rule for the records that it names.
+type OtherID struct{ When, ID string }
 
 // With gives the shape with the parts that the user has set put in.
 func (s Shape) With(own Shape) Shape {
@@ -30,67 +47,104 @@ func (s Shape) With(own Shape) Shape {
 			*list = with
 		}
 	}
-	replace(&s.Text, own.Text)
+	if len(own.Text) > 0 {
+		s.Text, s.MainText = own.Text, ""
+	}
+	if own.ID != "" {
+		s.ID, s.OtherIDs, s.IDOptional = own.ID, nil, false
+	}
+	replace(&s.AccountRemovedWhen, own.AccountRemovedWhen)
+	replace(&s.AccountHiddenWhen, own.AccountHiddenWhen)
+	replace(&s.AccountRestoredWhen, own.AccountRestoredWhen)
 	replace(&s.SkipWhen, own.SkipWhen)
 	replace(&s.DeletedWhen, own.DeletedWhen)
 	replace(&s.EditedWhen, own.EditedWhen)
-	s.ID, s.IDOptional = cmp.Or(own.ID, s.ID), s.IDOptional && own.ID == ""
 	s.KeyID, s.Language, s.PreviousText = cmp.Or(own.KeyID, s.KeyID), cmp.Or(own.Language, s.Language), cmp.Or(own.PreviousText, s.PreviousText)
+	s.Author, s.EditHistory = cmp.Or(own.Author, s.Author), cmp.Or(own.EditHistory, s.EditHistory)
 	return s
 }
 
 // layout is a Shape, parsed.
 type layout struct {
-	text                    []textField
-	previous                textField
-	id, keyID               idTemplate
-	language, clarification path
-	skip, deleted, edited   rules
+	text []textField
+	// anyText is the routes of all of text.
+	anyText                                        path
+	previous                                       textField
+	id, keyID, author                              idTemplate
+	otherIDs                                       []otherID
+	mainText, editHistory, language, clarification path
+	// kinds are in the order in which they are tried.
+	kinds []kindRules
+}
+
+type otherID struct {
+	when rules
+	id   idTemplate
+}
+
+type kindRules struct {
+	kind Kind
+	when rules
 }
 
 // parse names each fault by its setting.
 func (s Shape) parse() (*layout, error) {
-	l := &layout{}
-	var faults []error
-	if s.Plain && (len(slices.Concat(s.Text, s.SkipWhen, s.DeletedWhen, s.EditedWhen)) > 0 || s.ID+s.Language+s.PreviousText != "") {
+	accountRules := slices.Concat(s.AccountRemovedWhen, s.AccountHiddenWhen, s.AccountRestoredWhen)
+	switch lists := slices.Concat(s.Text, s.SkipWhen, s.DeletedWhen, s.EditedWhen, accountRules); {
+	case s.Plain && (len(lists) > 0 || s.ID+s.Author+s.EditHistory+s.Language+s.PreviousText != ""):
 		return nil, errors.New("plain text has no fields, so it takes no input_ setting but input_key_id")
+	case len(accountRules) > 0 && s.Author == "":
+		return nil, errors.New("setting input_author: it is needed with rules for account events, to say whose account it is")
 	}
-	l.text = make([]textField, len(s.Text))
-	for i, spec := range s.Text {
-		faults = append(faults, parseInto(&l.text[i], parseTextField, spec, "input_text"))
+
+	var faults []error
+	l := &layout{
+		id:            parsed(&faults, parseIDTemplate, s.ID, "input_id"),
+		keyID:         parsed(&faults, parseIDTemplate, s.KeyID, "input_key_id"),
+		author:        parsed(&faults, parseIDTemplate, s.Author, "input_author"),
+		previous:      parsed(&faults, parseTextField, s.PreviousText, "input_previous_text"),
+		editHistory:   parsed(&faults, parsePath, s.EditHistory, "input_edit_history"),
+		language:      parsed(&faults, parsePath, s.Language, "input_language"),
+		mainText:      parsed(&faults, parsePath, s.MainText, "preset"),
+		clarification: parsed(&faults, parsePath, s.Clarification, "preset"),
+		kinds: []kindRules{
+			{Control, parsed(&faults, parseRules, s.ControlWhen, "preset")},
+			{AccountRemoved, parsed(&faults, parseRules, s.AccountRemovedWhen, "input_account_removed_when")},
+			{AccountHidden, parsed(&faults, parseRules, s.AccountHiddenWhen, "input_account_hidden_when")},
+			{AccountRestored, parsed(&faults, parseRules, s.AccountRestoredWhen, "input_account_restored_when")},
+			{NotAPost, parsed(&faults, parseRules, s.SkipWhen, "input_skip_when")},
+			{Deleted, parsed(&faults, parseRules, s.DeletedWhen, "input_deleted_when")},
+			{Edited, parsed(&faults, parseRules, s.EditedWhen, "input_edited_when")},
+		},
 	}
-	if s.ID != "" {
-		faults = append(faults, parseInto(&l.id, parseIDTemplate, s.ID, "input_id"))
+	for _, spec := range s.Text {
+		field := parsed(&faults, parseTextField, spec, "input_text")
+		l.text, l.anyText = append(l.text, field), append(l.anyText, field.path...)
 	}
-	if s.KeyID != "" {
-		faults = append(faults, parseInto(&l.keyID, parseIDTemplate, s.KeyID, "input_key_id"))
+	for _, other := range s.OtherIDs {
+		when := parsed(&faults, parseRules, []string{other.When}, "preset")
+		l.otherIDs = append(l.otherIDs, otherID{when, parsed(&faults, parseIDTemplate, other.ID, "preset")})
 	}
-	return l, errors.Join(append(faults,
-		parseInto(&l.previous, parseTextField, s.PreviousText, "input_previous_text"),
-		parseInto(&l.language, parsePath, s.Language, "input_language"),
-		parseInto(&l.clarification, parsePath, s.Clarification, "preset"),
-		parseInto(&l.skip, parseRules, s.SkipWhen, "input_skip_when"),
-		parseInto(&l.deleted, parseRules, s.DeletedWhen, "input_deleted_when"),
-		parseInto(&l.edited, parseRules, s.EditedWhen, "input_edited_when"),
-	)...)
+	return l, errors.Join(faults...)
 }
 
-func parseInto[Spec, Parsed any](target *Parsed, parse func(Spec) (Parsed, error), spec Spec, setting string) (err error) {
-	if *target, err = parse(spec); err != nil {
-		return fmt.Errorf("setting %s: %w", setting, err)
+func parsed[Spec, Parsed any](faults *[]error, parse func(Spec) (Parsed, error), spec Spec, setting string) Parsed {
+	result, err := parse(spec)
+	if err != nil {
+		*faults = append(*faults, fmt.Errorf("setting %s: %w", setting, err))
 	}
-	return nil
+	return result
 }
 
 // Paths lists the dotted paths where text may lie, and all the others that the extractor reads.
 func (e *Extractor) Paths() (text, others []string) {
 	l := e.layout
-	for _, f := range l.text {
-		text = append(text, f.path...)
+	read := slices.Concat(l.previous.path, l.language, l.editHistory, slices.Concat(l.id.paths...), slices.Concat(l.author.paths...), e.copied)
+	for _, other := range l.otherIDs {
+		read = slices.Concat(read, other.when.paths(), slices.Concat(other.id.paths...))
 	}
-	others = slices.Concat(l.previous.path, l.language, slices.Concat(l.id.paths...), e.options.CopyFields)
-	for _, t := range slices.Concat(slices.Concat(l.skip, l.deleted, l.edited)...) {
-		others = append(others, t.path...)
+	for _, k := range l.kinds {
+		read = append(read, k.when.paths()...)
 	}
-	return text, others
+	return l.anyText.names(), read.names()
 }

@@ -4,49 +4,49 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // maxNesting is encoding/json's own limit.
 const maxNesting = 10000
 
-// value is a piece of JSON, parsed only as deep as paths reach. nil is a missing field.
+// value is a piece of valid JSON. An object is split into its fields once, when a
+// path first reaches it. nil is a missing field.
 //
-// Fields are a map and not a struct because encoding/json ignores the case of
-// struct fields, so that a "TEXT" could stand in for the text that users see.
+// gjson only splits. Its own lookup takes the first of two equal keys, where
+// JavaScript and Python take the last, so a decoy could hide the text that users see.
 type value struct {
-	raw    json.RawMessage
+	raw string
+	// fields or list is set by open, also for a string that holds JSON.
 	fields map[string]*value
+	list   string
 	opened bool
 }
 
 func parseObject(content []byte) (*value, error) {
-	root := &value{raw: content, opened: true}
-	err := root.parseFields(content)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if strings.Contains(syntax.Error(), "max depth") {
-			return nil, fmt.Errorf("the record's nesting is %w of %d levels", errOverLimit, maxNesting)
-		}
-		return nil, fmt.Errorf("the record is not valid JSON (at byte %d of %d)", syntax.Offset, len(content))
+	// gjson's own check has no limit on nesting, and does not say where the fault is.
+	if !json.Valid(content) {
+		return nil, syntaxFault(content)
 	}
-	if err != nil || root.fields == nil {
+	root := &value{raw: strings.TrimSpace(string(content))}
+	if root.raw[0] != '{' {
 		return nil, errors.New("the record is JSON, but not an object")
 	}
 	return root, nil
 }
 
-func (v *value) parseFields(content []byte) error {
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(content, &fields); err != nil || fields == nil {
-		return err
+func syntaxFault(content []byte) error {
+	syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(content, new(json.RawMessage)))
+	if strings.Contains(syntax.Error(), "max depth") {
+		return fmt.Errorf("the record's nesting is %w of %d levels", errOverLimit, maxNesting)
 	}
-	v.fields = make(map[string]*value, len(fields))
-	for name, raw := range fields {
-		v.fields[name] = &value{raw: raw}
-	}
-	return nil
+	return fmt.Errorf("the record is not valid JSON (at byte %d of %d)", syntax.Offset, len(content))
 }
 
 // open gives the fields of an object, or of a string that holds one as JSON.
@@ -54,32 +54,49 @@ func (v *value) open() map[string]*value {
 	if v == nil {
 		return nil
 	}
-	if !v.opened {
-		v.opened = true
-		content := []byte(v.raw)
-		if inner, ok := v.text(); ok {
-			content = []byte(inner)
-		}
-		_ = v.parseFields(content) // anything else has no fields
+	if v.opened {
+		return v.fields
+	}
+	v.opened = true
+	content := v.raw
+	if inner, ok := v.text(); ok && json.Valid([]byte(inner)) {
+		content = strings.TrimSpace(inner)
+	}
+	switch content[0] {
+	case '[':
+		v.list = content
+	case '{':
+		v.fields = map[string]*value{}
+		gjson.Parse(content).ForEachRaw(func(name, raw string) bool {
+			v.fields[name] = &value{raw: raw}
+			return true
+		})
 	}
 	return v.fields
 }
 
-// at follows a dotted path. A field whose own name has dots comes first.
-func (v *value) at(dotted string) *value {
-	fields := v.open()
-	name, rest, nested := strings.Cut(dotted, ".")
-	if fields[dotted] != nil || !nested || fields[name] == nil {
-		return fields[dotted]
+func (v *value) isList() bool { return v != nil && v.open() == nil && v.list != "" }
+
+// items does not keep what it yields, so a huge list costs no memory.
+func (v *value) items() iter.Seq[*value] {
+	return func(yield func(*value) bool) {
+		if v.isList() {
+			gjson.Parse(v.list).ForEachRaw(func(_, raw string) bool { return yield(&value{raw: raw}) })
+		}
 	}
-	return fields[name].at(rest)
 }
 
-func (v *value) isSet() bool { return v != nil && string(v.raw) != "null" }
+func (v *value) isSet() bool { return v != nil && v.raw != "null" }
 
+// text gives a copy, so that a post does not keep its whole record in memory.
 func (v *value) text() (s string, ok bool) {
-	ok = v.isSet() && v.raw[0] == '"' && json.Unmarshal(v.raw, &s) == nil
-	return s, ok
+	if v == nil || v.raw[0] != '"' {
+		return "", false
+	}
+	if s = gjson.Parse(v.raw).Str; !utf8.ValidString(s) {
+		return string([]rune(s)), true // one U+FFFD for each bad byte
+	}
+	return strings.Clone(s), true
 }
 
 // scalar gives a string's content, or a number or a boolean as it was written.
@@ -90,18 +107,7 @@ func (v *value) scalar() (string, bool) {
 	if s, ok := v.text(); ok {
 		return s, true
 	}
-	return string(v.raw), true
-}
-
-// strings gives a string, or those of a list.
-func (v *value) strings() (list []string) {
-	if s, ok := v.text(); ok {
-		return []string{s}
-	}
-	if !v.isSet() || json.Unmarshal(v.raw, &list) != nil {
-		return nil
-	}
-	return list
+	return strings.Clone(v.raw), true
 }
 
 // names lists the first fields, each cut short, for an error message.
