@@ -67,6 +67,7 @@ linters:
           allow:
             - github.com/suasion/suasion/config
             - github.com/suasion/suasion/consumer
+            - github.com/suasion/suasion/internal/cli/progress
             - github.com/suasion/suasion/internal/cluster
             - github.com/suasion/suasion/internal/service/monitor
             - github.com/suasion/suasion/pipeline

@@ -23,16 +23,18 @@ const examplesPerChunk = 1024
 
 func encodeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "encode BUNDLE EXAMPLES | encode --check EXAMPLES",
+		Use:   "encode BUNDLE EXAMPLES | encode {--check | --plain} EXAMPLES",
 		Short: "Print examples as a bundle's model input, with targets, for the trainer",
 		Args:  cobra.RangeArgs(1, 2),
 	}
 	onlyCheck := cmd.Flags().Bool("check", false, "only name the bad lines; it needs no bundle, so labels may be missing, or of any set")
+	plain := cmd.Flags().Bool("plain", false, "check the examples in the same way, and print them as plain JSON Lines")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
+		case *plain:
+			return example.Copy(cmd.OutOrStdout(), args[len(args)-1])
 		case *onlyCheck: // scripts written for earlier releases name a bundle first, which is ignored
-			_, err := example.Read(args[len(args)-1], func(*example.Example) error { return nil })
-			return err
+			return example.Copy(io.Discard, args[len(args)-1])
 		case len(args) == 2:
 			return encode(cmd, args)
 		}

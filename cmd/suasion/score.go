@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
@@ -26,7 +24,7 @@ func scoreCommand() *cobra.Command {
 		Short: "Score a file or standard input, with no Kafka",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	format := cmd.Flags().String("format", "", "jsonl, csv, or lines for one text a line (default: csv for a .csv or .tsv file, else jsonl)")
+	format := cmd.Flags().String("format", "", "jsonl (also a JSON array), csv, or lines for one text a line (default: csv for a .csv or .tsv file, else jsonl)")
 	pretty := cmd.Flags().Bool("pretty", false, "print for a person, with spans highlighted")
 	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) (err error) {
 		input, path := cmd.InOrStdin(), ""
@@ -66,13 +64,14 @@ func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, in
 			style := display.Style{Tasks: p.Tasks(), Colour: wantsColour(out)}
 			show = func(result record.Result) error { return printPretty(out, result, style) }
 		}
+		work := &scoring{input: input}
+		stopProgress := func() {}
 		// Results on the same terminal are progress enough, and would tear the bar.
 		if isTerminal(cmd.ErrOrStderr()) && !isTerminal(out) {
-			bar := newInputBar(input, cmd.ErrOrStderr())
-			defer func() { _ = bar.Finish() }()
-			input = io.TeeReader(input, bar)
+			stopProgress = work.follow(cmd.ErrOrStderr())
 		}
-		outcomes, err := scoreAll(cmd.Context(), p, reader, input, show)
+		outcomes, err := scoreAll(cmd.Context(), p, reader, work, show)
+		stopProgress()
 		if err != nil {
 			return err
 		}
@@ -80,14 +79,15 @@ func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, in
 	})
 }
 
-func scoreAll(ctx context.Context, p *pipeline.Pipeline, reader files.Reader, input io.Reader, show func(record.Result) error) (map[record.Outcome]int, error) {
+func scoreAll(ctx context.Context, p *pipeline.Pipeline, reader files.Reader, work *scoring, show func(record.Result) error) (map[record.Outcome]int, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	records, results := make(chan record.Record), make(chan record.Result)
 	read, streamed := make(chan error, 1), make(chan error, 1)
 	go func() {
 		defer close(records)
-		read <- reader.Each(input, func(r record.Record) error {
+		read <- reader.Each(work, func(r record.Record) error {
+			work.recordsRead.Add(1)
 			select {
 			case records <- r:
 				return nil
@@ -101,6 +101,7 @@ func scoreAll(ctx context.Context, p *pipeline.Pipeline, reader files.Reader, in
 	outcomes := map[record.Outcome]int{}
 	for result := range results {
 		outcomes[result.Outcome]++
+		work.finished.Add(1)
 		if err := show(result); err != nil {
 			cancel()
 			return nil, cmp.Or(err, <-streamed)
@@ -118,24 +119,11 @@ func conclude(outcomes map[record.Outcome]int, format files.Format, log io.Write
 	failed, skipped, others := outcomes[record.Failed], outcomes[record.Skipped], outcomes[record.Scored]+outcomes[record.Deleted]
 	switch {
 	case failed > 0 && skipped+others == 0 && format == files.JSONLines:
-		return errors.New("every record failed; the input was read as one JSON object a line, so see --format and --preset")
+		return errors.New("every record failed; the input was read as JSON, so see --format and --preset")
 	case failed > 0:
 		return fmt.Errorf("%d of the records failed", failed)
 	case skipped > 0 && others == 0:
 		_, _ = fmt.Fprintln(log, "suasion: every record was skipped")
 	}
 	return nil
-}
-
-// newInputBar counts the bytes written to it against the input's size, if that is known.
-func newInputBar(input io.Reader, terminal io.Writer) *progressbar.ProgressBar {
-	size := int64(-1)
-	if file, ok := input.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-			size = info.Size()
-		}
-	}
-	return progressbar.NewOptions64(size,
-		progressbar.OptionSetWriter(terminal), progressbar.OptionSetDescription("scoring"), progressbar.OptionShowBytes(true),
-		progressbar.OptionShowCount(), progressbar.OptionThrottle(time.Second/10), progressbar.OptionClearOnFinish())
 }

@@ -3,34 +3,24 @@ package replay
 import (
 	"fmt"
 	"io"
-	"sync"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
 	"github.com/suasion/suasion/consumer"
+	"github.com/suasion/suasion/internal/cli/progress"
 )
 
-const (
-	drawInterval = 100 * time.Millisecond
-	logInterval  = 10 * time.Second
-	// barSteps stands in for the offsets, whose total is not known when the bar is made.
-	barSteps = 1000
-	// barWidth leaves room for the figures within 80 columns.
-	barWidth = 20
-)
+const logInterval = 10 * time.Second
 
 // Display shows progress, and keeps other output from running into the bar.
 type Display struct {
 	out io.Writer
 	log *zap.Logger
 
-	mu       sync.Mutex
-	bar      *progressbar.ProgressBar
-	drawn    bool
-	pace     pace
+	bar      *progress.Bar
+	pace     progress.Pace
 	loggedAt time.Time
 }
 
@@ -39,9 +29,7 @@ type Display struct {
 func NewDisplay(out, terminal io.Writer, log *zap.Logger) *Display {
 	d := &Display{out: out, log: log}
 	if terminal != nil {
-		// The bar's own estimate would count a resumed job's earlier work as this run's.
-		d.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(terminal), progressbar.OptionSetWidth(barWidth),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionClearOnFinish())
+		d.bar = progress.NewBar(terminal)
 		d.log = log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core { return erasingCore{core, d} }))
 	}
 	return d
@@ -51,22 +39,10 @@ func NewDisplay(out, terminal io.Writer, log *zap.Logger) *Display {
 func (d *Display) Log() *zap.Logger { return d.log }
 
 // follow shows the progress until stop is called, which also takes the bar away.
-func (d *Display) follow(progress func() consumer.Plan) (stop func()) {
-	stopped := make(chan struct{})
-	var drawing sync.WaitGroup
-	drawing.Go(func() {
-		for ticks := time.Tick(drawInterval); ; {
-			select {
-			case <-ticks:
-				d.report(progress())
-			case <-stopped:
-				return
-			}
-		}
-	})
+func (d *Display) follow(plan func() consumer.Plan) (stop func()) {
+	stopReports := progress.Follow(func() { d.report(plan()) })
 	return func() {
-		close(stopped)
-		drawing.Wait()
+		stopReports()
 		d.erase()
 	}
 }
@@ -76,19 +52,11 @@ func (d *Display) report(plan consumer.Plan) {
 	if total == 0 {
 		return
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
 	now := time.Now()
-	left := "unknown"
-	if estimate, known := d.pace.timeLeft(now, finished, total); known {
-		left = estimate.String()
-	}
-
+	left := d.pace.TimeLeft(now, finished, total)
 	switch {
 	case d.bar != nil:
-		_ = d.bar.Set64(finished * barSteps / total) // a terminal that has gone away must not stop the work
-		d.bar.Describe(fmt.Sprintf("%d/%d offsets, time left %s", finished, total, left))
-		d.drawn = true
+		d.bar.Show(finished, total, fmt.Sprintf("%d/%d offsets, time left %s", finished, total, left))
 	case d.loggedAt.IsZero():
 		d.loggedAt = now
 	case now.Sub(d.loggedAt) >= logInterval:
@@ -99,14 +67,8 @@ func (d *Display) report(plan consumer.Plan) {
 
 // erase takes the bar away until the next report.
 func (d *Display) erase() {
-	if d.bar == nil {
-		return
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.drawn {
-		_ = d.bar.Clear()
-		d.drawn = false
+	if d.bar != nil {
+		d.bar.Erase()
 	}
 }
 

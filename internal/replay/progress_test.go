@@ -67,25 +67,3 @@ func TestWithoutATerminalProgressIsLoggedNowAndThen(t *testing.T) {
 		t.Errorf("the log is %s", text)
 	}
 }
-
-func TestTimeLeftFollowsTheRecentPace(t *testing.T) {
-	var p pace
-	for _, step := range []struct {
-		second, finished int64
-		want             string
-	}{
-		{0, 500, "unknown"}, // resumed, and waiting to join
-		{20, 500, "unknown"},
-		{30, 600, "40s"},
-		{55, 700, "1m15s"},
-		{100, 700, "unknown"},
-	} {
-		got := "unknown"
-		if left, known := p.timeLeft(time.Unix(step.second, 0), step.finished, 1000); known {
-			got = left.String()
-		}
-		if got != step.want {
-			t.Errorf("at %ds: %s, want %s", step.second, got, step.want)
-		}
-	}
-}

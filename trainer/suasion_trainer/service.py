@@ -33,9 +33,9 @@ class Service:
     def encode(self, bundle: Path, examples: Path) -> list[TokenSequence]:
         return [TokenSequence.from_json(sequence) for sequence in self._run("encode", bundle, examples)]
 
-    def check(self, examples: Path) -> None:
-        """Names the bad lines of examples that need no labels."""
-        self._run("encode", "--check", examples)
+    def examples(self, examples: Path) -> list[dict[str, Any]]:
+        """Reads a user's file, in any form that the program takes, and names its bad lines. It needs no labels."""
+        return self._run("encode", "--plain", examples)
 
     def calibrate(self, models: Path, tasks: Iterable[str], examples: Path) -> list[dict[str, Any]]:
         return self._run("calibrate", *self._model_flags(models, tasks), examples)

@@ -48,15 +48,11 @@ class Sources:
         original = self.data / source.file
         if not (source.hold_out or source.augment or source.teacher):
             return self.service.encode(draft, original)
-        if not self._kept(source).exists():
-            # Either names bad lines by their place in the user's own file.
-            if source.teacher:
-                self.service.check(original)
-            else:
-                self.service.encode(draft, original)
+        if not source.teacher and not self._kept(source).exists():
+            self.service.encode(draft, original)  # names wrong labels by their place in the user's own file
         examples = self.examples(source)
         soft = [self._soft_targets(example, source) for example in examples]
-        sequences = self.service.encode(draft, _write(draft / source.file.replace("/", "-"), examples))
+        sequences = self.service.encode(draft, _write(draft / self._kept(source).name, examples))
         # A text's scores are the highest over its sequences, so they suit only a text of one sequence.
         sequences_of_line = Counter(sequence.line for sequence in sequences)
         return [
@@ -92,7 +88,7 @@ class Sources:
             untaught = self.examples(source.model_copy(update={"teacher": None}))
             log.info("labelling %s with %s", source.file, source.teacher)
             return self._taught(untaught, source.teacher)
-        examples = _read(self.data / source.file)
+        examples = self.service.examples(self.data / source.file)
         if source.hold_out:
             fold, folds = source.hold_out
             examples = [example for index, example in enumerate(examples) if index % folds != fold - 1]
@@ -117,11 +113,8 @@ class Sources:
 
 
 def _read(path: Path) -> list[Example]:
-    content = path.read_bytes()
-    try:
-        return [json.loads(line) for line in content.decode(json.detect_encoding(content)).split("\n") if line.strip()]
-    except ValueError as error:
-        raise TrainerError(f"{path} is not one JSON object a line, in UTF-8: {error}") from error
+    """Reads what `_write` wrote."""
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
 def _write(path: Path, examples: Sequence[Example]) -> Path:

@@ -1,5 +1,6 @@
 """Augmentation, folds and distillation."""
 
+import gzip
 import json
 
 import pytest
@@ -88,7 +89,7 @@ def sequences_of(tmp_path, encoders, data):
     recipe = Recipe(name="toy", tasks=toy.TEXT_TASKS, members=[{"encoder": encoders["bert"]}], validation="-")
     write_bundle(tmp_path / "draft", recipe, [load_member(recipe.members[0], recipe.tasks)], draft=True)
     sources = Sources(data, tmp_path, Service.find(None), recipe.tasks, 1, CPU)
-    return lambda **settings: sources.sequences(Source(file="text.dev.jsonl", **settings), tmp_path / "draft")
+    return lambda file="text.dev.jsonl", **settings: sources.sequences(Source(file=file, **settings), tmp_path / "draft")
 
 
 def test_a_fold_is_held_out_before_any_copy_is_made(sequences_of):
@@ -98,6 +99,23 @@ def test_a_fold_is_held_out_before_any_copy_is_made(sequences_of):
     kept = [sequence for index, sequence in enumerate(words(sequences_of())) if index % 4 != 1]
     assert words(sequences_of(hold_out=[2, 4])) == kept
     assert words(sequences_of(hold_out=[2, 4], augment={"copies": 2, "methods": ["swap"]}))[::2] == kept
+
+
+def test_a_source_is_read_in_any_form_that_the_program_takes(sequences_of, tmp_path):
+    examples = [{"Text": "the river", "labels": []}, {"id": 7, "text": "a vile day", "labels": []}]
+    forms = {
+        "plain.jsonl": b'{"text": "the river", "labels": []}\n{"text": "a vile day", "labels": []}',
+        "array.json.gz": gzip.compress(json.dumps(examples, indent=2).encode()),
+        "table.csv": b"text;labels\rthe river;\ra vile day;\r",
+    }
+    for name, content in forms.items():
+        (tmp_path / name).write_bytes(content)
+    plain, *others = (
+        [sequence.tokens[0].tolist() for sequence in sequences_of(str(tmp_path / name), hold_out=[1, 2])]
+        for name in forms
+    )
+    assert len(plain) == 1
+    assert others == [plain, plain]
 
 
 def test_a_teachers_scores_are_soft_targets(sequences_of, ensemble, data):

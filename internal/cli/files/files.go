@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/suasion/suasion/internal/cli/input"
+	"github.com/suasion/suasion/internal/cli/jsonfile"
 	"github.com/suasion/suasion/internal/cli/lines"
 	"github.com/suasion/suasion/internal/cli/table"
 	"github.com/suasion/suasion/pipeline/record"
@@ -38,7 +40,7 @@ func FormatOf(name, path string) (Format, error) {
 	return JSONLines, nil
 }
 
-// Reader turns a file into records, whose offsets are their line numbers.
+// Reader turns a file into records, whose offsets are their line numbers, or their places in a JSON array.
 type Reader struct {
 	Format         Format
 	MaxRecordBytes int
@@ -48,22 +50,44 @@ type Reader struct {
 
 // Each calls use for each record, in order.
 func (f Reader) Each(r io.Reader, use func(record.Record) error) error {
-	if f.Format == CSV {
-		return table.Each(r, table.Columns{Required: f.TextFields, Others: f.OtherFields}, f.MaxRecordBytes, func(row table.Row) error {
+	text, err := input.Open(r)
+	if err != nil {
+		return err
+	}
+	w := input.NewWindow(text)
+	switch f.Format {
+	case CSV:
+		return table.Each(w, table.Columns{Required: f.TextFields, Others: f.OtherFields}, f.MaxRecordBytes, func(row table.Row) error {
 			return use(f.recordOf(row))
 		})
+	case Lines:
+		return lines.Each(w, f.MaxRecordBytes, func(number int, line []byte) error { return use(f.recordOfLine(number, line)) })
+	default:
+		return jsonfile.Each(w, f.MaxRecordBytes, func(found jsonfile.Record) error { return use(recordOfJSON(found)) })
 	}
-	return lines.Each(r, f.MaxRecordBytes, func(number int, line []byte) error {
-		next := record.Record{Source: record.Source{Offset: int64(number)}, Value: line}
-		switch {
-		case f.Format == JSONLines || len(line) > f.MaxRecordBytes:
-		case !utf8.Valid(line) || bytes.Count(line, []byte{0}) > len(line)/4: // the second is UTF-16 with no mark
-			next.Fault = "the line is not UTF-8: save the file as UTF-8"
-		case bytes.ContainsRune(bytes.TrimSpace(line), '\r'):
-			next.Fault = "the line holds a bare carriage return: save the file with LF or CRLF line endings"
-		}
-		return use(next)
-	})
+}
+
+func (f Reader) recordOfLine(number int, line []byte) record.Record {
+	next := record.Record{Source: record.Source{Offset: int64(number)}, Value: line}
+	switch {
+	case len(line) > f.MaxRecordBytes:
+	case !utf8.Valid(line) || bytes.Count(line, []byte{0}) > len(line)/4: // the second is UTF-16 with no mark
+		next.Fault = "the line is not UTF-8: save the file as UTF-8"
+	case bytes.ContainsRune(bytes.TrimSpace(line), '\r'):
+		next.Fault = "the line holds a bare carriage return, and the first line does not end in one: save the file with one kind of line ending"
+	}
+	return next
+}
+
+func recordOfJSON(found jsonfile.Record) record.Record {
+	next := record.Record{Source: record.Source{Offset: int64(found.Number)}, Value: found.Value}
+	switch {
+	case found.Fault != nil:
+		next.Value, next.Fault = []byte{}, found.Fault.Error()
+	case found.Value[0] < '\t' && !bytes.HasSuffix(found.Value, []byte("}")): // the pipeline would take it for Avro
+		next.Fault = "the line is not text"
+	}
+	return next
 }
 
 // recordOf makes a JSON object of a row. An empty cell is null.

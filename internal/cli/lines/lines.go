@@ -2,46 +2,42 @@
 package lines
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
-	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/suasion/suasion/internal/cli/input"
 )
 
-// Decode gives r as UTF-8, following a byte-order mark if there is one.
-func Decode(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-}
-
-// Each calls use for each line that is not blank, without its line ending.
+// Each calls use for each line that is not blank, without its line ending or NULs at its ends.
 // Numbers start at 1. A line of more than limit bytes arrives cut, but still
 // over the limit, so that memory stays bounded and the lines after it are read.
-func Each(r io.Reader, limit int, use func(number int, line []byte) error) error {
-	reader := bufio.NewReaderSize(Decode(r), 64<<10)
-	var line []byte
-	for number := 1; ; {
-		part, err := reader.ReadSlice('\n')
+func Each(w *input.Window, limit int, use func(number int, line []byte) error) error {
+	for skipPadding(w) {
+		number, line := w.Line(), w.PeekLine(0, limit+len("\r\n")+1)
+		if !w.DropLine() {
+			break
+		}
 		if len(line) <= limit+len("\r\n") {
-			line = append(line, part...)
+			// Files that were joined keep their byte-order marks, and DOS ends a file with Ctrl-Z.
+			line = bytes.TrimPrefix(bytes.TrimRight(line, "\r\n\x00\x1a"), []byte("\ufeff"))
 		}
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
 		if len(line) > limit || len(bytes.TrimSpace(line)) > 0 {
-			if err := use(number, line); err != nil {
+			// A copy, or a record in flight would hold the window's whole buffer.
+			if err := use(number, bytes.Clone(line)); err != nil {
 				return err
 			}
 		}
-		if err != nil {
-			return nil
-		}
-		number, line = number+1, nil
 	}
+	return w.Err()
+}
+
+// skipPadding drops the NULs that a crashed writer leaves. In a dump of a topic,
+// a NUL starts the five bytes that name a JSON record's schema, and they go too.
+func skipPadding(w *input.Window) (more bool) {
+	const prefix = 5
+	if string(w.Peek(1)) == "\x00" {
+		if start := w.Peek(prefix + 1); bytes.IndexByte(start, '{') == prefix {
+			w.Drop(prefix)
+		}
+	}
+	return w.Skip("\x00")
 }

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -19,7 +18,8 @@ const (
 )
 
 type header struct {
-	line      int
+	// line is the header's own, and end the offset of the row below it.
+	line, end int
 	delimiter rune
 	// padded says that a space follows each delimiter.
 	padded       bool
@@ -28,9 +28,6 @@ type header struct {
 
 // findHeader takes the delimiter under which a header comes first, and has the most columns.
 func findHeader(start []byte, columns Columns) (best header, err error) {
-	if bytes.ContainsRune(bytes.TrimSpace(start), '\r') && !bytes.ContainsRune(start, '\n') {
-		return best, errors.New(`its lines end in a bare carriage return: save it as "CSV UTF-8"`)
-	}
 	for _, delimiter := range []rune{noDelimiter, ',', ';', '\t', '|'} {
 		h := findWith(delimiter, start, columns)
 		if h.line > 0 && (best.line == 0 || h.line < best.line || h.line == best.line && len(h.names) > len(best.names)) {
@@ -70,7 +67,7 @@ func findWith(delimiter rune, start []byte, columns Columns) header {
 			h.names[i] = columns.spell(cell)
 		}
 		if width > widestAbove && slices.ContainsFunc(h.names, func(name string) bool { return slices.Contains(columns.Required, name) }) {
-			h.line = line
+			h.line, h.end = line, int(reader.InputOffset())
 			h.padded = delimiter != '\t' && len(cells) > 1 && !slices.ContainsFunc(cells[1:], func(c string) bool { return !strings.HasPrefix(c, " ") })
 			return h
 		}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/suasion/suasion/internal/cli/input"
 	"github.com/suasion/suasion/internal/cli/lines"
 	"github.com/suasion/suasion/internal/eval/example"
 )
@@ -49,7 +50,11 @@ func readText(dir fs.FS, name string) (_ string, err error) {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	content, err := io.ReadAll(lines.Decode(file))
+	text, err := input.Open(file)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	content, err := io.ReadAll(text)
 	return string(content), err
 }
 
@@ -59,7 +64,7 @@ func eachRow(dir fs.FS, name string, columns int, use func(fields []string) erro
 	if err != nil {
 		return err
 	}
-	return lines.Each(strings.NewReader(content), len(content), func(number int, line []byte) error {
+	return lines.Each(input.NewWindow(strings.NewReader(content)), len(content), func(number int, line []byte) error {
 		fields := strings.Split(string(line), "\t")
 		if len(fields) != columns {
 			return fmt.Errorf("%s:%d: expected %d tab-separated fields, found %d", name, number, columns, len(fields))

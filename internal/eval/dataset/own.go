@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/suasion/suasion/internal/cli/input"
 	"github.com/suasion/suasion/internal/eval/example"
 	"github.com/suasion/suasion/internal/text"
 )
@@ -32,7 +32,8 @@ type Own struct {
 
 // ReadOwn keeps every fifth text for validation, with all its copies.
 func ReadOwn(path string) (*Own, error) {
-	own := &Own{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Splits: Splits{}, Counts: map[string]int{}}
+	name, _ := input.Name(path)
+	own := &Own{Name: name, Splits: Splits{}, Counts: map[string]int{}}
 	spellings := map[string]string{}
 	examples, err := example.Read(path, func(e *example.Example) error {
 		if e.Labels == nil {

@@ -2,7 +2,6 @@
 package example
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -10,20 +9,11 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"os"
 	"slices"
-	"unicode/utf8"
 
-	"github.com/suasion/suasion/internal/cli/lines"
-	"github.com/suasion/suasion/internal/cli/table"
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/task"
 	"github.com/suasion/suasion/internal/text"
-)
-
-const (
-	maxLineBytes = 4 << 20
-	maxReported  = 20
 )
 
 // Example is a post with the right answers for some tasks. A nil list means
@@ -42,7 +32,7 @@ type Example struct {
 	// Tasks holds the answers for all but the standard tasks, which have the fields above.
 	Tasks map[string]*Gold `json:"tasks,omitempty"`
 
-	// Line and Post are set by Read.
+	// Line and Post are set by Read. In a JSON array, Line is the place among the examples.
 	Line int        `json:"-"`
 	Post *task.Post `json:"-"`
 }
@@ -81,72 +71,11 @@ func (e *Example) Words(spans []Span) []text.Range {
 	return words
 }
 
-// Read reads a whole file of JSON Lines or, by its name, CSV.
-// check may refuse an example for reasons of its own.
-// The error names each bad line.
-func Read(path string, check func(*Example) error) (_ []*Example, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-
-	var examples []*Example
-	var faults []error
-	use := func(e *Example, err error) {
-		if err == nil {
-			err = e.prepare()
-		}
-		if err == nil {
-			err = check(e)
-		}
-		if err != nil {
-			faults = append(faults, fmt.Errorf("%s:%d: %w", path, e.Line, err))
-		}
-		examples = append(examples, e)
-	}
-	if table.IsNamed(path) {
-		err = eachRow(file, use)
-	} else {
-		err = lines.Each(file, maxLineBytes, func(number int, line []byte) error {
-			e := &Example{Line: number}
-			use(e, e.parse(line))
-			return nil
-		})
-	}
-	if more := len(faults) - maxReported; more > 0 {
-		faults = append(faults[:maxReported], fmt.Errorf("and %d more bad lines", more))
-	}
-	if err != nil {
-		faults = append(faults, fmt.Errorf("%s: %w", path, err))
-	} else if len(examples) == 0 {
-		faults = append(faults, fmt.Errorf("%s holds no examples", path))
-	}
-	return examples, errors.Join(faults...)
-}
-
 // strictDecoder refuses unknown fields, so that a misspelt one is not taken for a missing one.
 func strictDecoder(content []byte) *json.Decoder {
 	decoder := json.NewDecoder(bytes.NewReader(content))
 	decoder.DisallowUnknownFields()
 	return decoder
-}
-
-func (e *Example) parse(line []byte) error {
-	switch {
-	case len(line) > maxLineBytes:
-		return fmt.Errorf("the line is over the limit of %d bytes", maxLineBytes)
-	case !utf8.Valid(line):
-		return errors.New("the line is not UTF-8: save the file as UTF-8")
-	}
-	decoder := strictDecoder(line)
-	if err := decoder.Decode(e); err != nil {
-		return fmt.Errorf("not an example (one JSON object a line): %w", err)
-	}
-	if len(bytes.TrimSpace(line[decoder.InputOffset():])) > 0 {
-		return errors.New("there is more on the line after its JSON object")
-	}
-	return nil
 }
 
 func (e *Example) prepare() (err error) {
@@ -187,22 +116,4 @@ func LabelsOf(spans []Span) []string {
 	}
 	slices.Sort(labels)
 	return slices.Compact(labels)
-}
-
-// Write writes examples to a file, one a line.
-func Write(path string, examples []*Example) (err error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	buffered := bufio.NewWriter(file)
-	encoder := json.NewEncoder(buffered)
-	encoder.SetEscapeHTML(false)
-	for _, e := range examples {
-		if err := encoder.Encode(e); err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
 }

@@ -2,17 +2,17 @@ package example
 
 import (
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
+	"github.com/suasion/suasion/internal/cli/input"
 	"github.com/suasion/suasion/internal/cli/table"
 )
 
 // eachRow reads a table with a text and its labels in each row. An empty cell of labels says that none applies.
-func eachRow(r io.Reader, use func(*Example, error)) error {
+func eachRow(w *input.Window, use func(*Example, error)) error {
 	columns := table.Columns{Required: []string{"text"}, Others: []string{"id", "labels", "label"}}
-	return table.Each(r, columns, maxLineBytes, func(row table.Row) error {
+	return table.Each(w, columns, maxLineBytes, func(row table.Row) error {
 		e := &Example{Line: row.Line, ID: strings.TrimSpace(row.Cells["id"]), Text: row.Cells["text"], Labels: []string{}}
 		_, hasLabels := row.Cells["labels"]
 		_, hasLabel := row.Cells["label"]

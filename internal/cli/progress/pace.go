@@ -1,4 +1,4 @@
-package replay
+package progress
 
 import (
 	"math"
@@ -9,15 +9,16 @@ import (
 // that a process has joined or left the job.
 const paceWindow = 30 * time.Second
 
-// pace estimates the time left from recent progress.
-type pace struct{ samples []sample }
+// Pace estimates the time left from recent progress.
+type Pace struct{ samples []sample }
 
 type sample struct {
 	at       time.Time
 	finished int64
 }
 
-func (p *pace) timeLeft(now time.Time, finished, total int64) (left time.Duration, known bool) {
+// TimeLeft gives a duration, or "unknown".
+func (p *Pace) TimeLeft(now time.Time, finished, total int64) string {
 	// The wait before the first progress, such as to join the group, says nothing about the pace.
 	if len(p.samples) == 1 && p.samples[0].finished >= finished {
 		p.samples = nil
@@ -29,8 +30,8 @@ func (p *pace) timeLeft(now time.Time, finished, total int64) (left time.Duratio
 
 	first := p.samples[0]
 	if finished <= first.finished {
-		return 0, false
+		return "unknown"
 	}
 	seconds := now.Sub(first.at).Seconds() * float64(total-finished) / float64(finished-first.finished)
-	return time.Duration(min(math.Ceil(seconds), math.MaxInt32)) * time.Second, true
+	return (time.Duration(min(math.Ceil(seconds), math.MaxInt32)) * time.Second).String()
 }
