@@ -21,24 +21,22 @@ const (
 	MaxDrainTimeout          = 25 * time.Second
 )
 
-// SASLMechanisms lists the values of the sasl_mechanism setting.
-var SASLMechanisms = []string{"plain", "scram-sha-256", "scram-sha-512"}
-
 // Compressions lists the values of the compression setting.
 var Compressions = []string{"gzip", "zstd", "lz4", "snappy", "none"}
 
 // Settings is every setting. A field's key is its name in the YAML file; its
 // environment variable is SUASION_ and the key in capitals, and its flag is the key with hyphens.
 type Settings struct {
-	Brokers      []string      `key:"brokers" scope:"kafka" help:"Kafka brokers, as host:port"`
-	Topics       []string      `key:"topic" scope:"kafka" help:"input topics"`
-	Group        string        `key:"group" scope:"kafka" help:"consumer group; a new one starts at the earliest offset"`
-	OutputPrefix string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK, PREFIX.skipped and PREFIX.dead"`
-	CreateTopics bool          `key:"create_topics" scope:"kafka" help:"create missing output topics, with the first input topic's partition count and the brokers' other defaults"`
-	IDFromKey    bool          `key:"id_from_key" scope:"kafka" help:"take a post's id from the record's key"`
-	CopyHeaders  []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
-	ConnectWait  time.Duration `key:"connect_wait" scope:"kafka" help:"how long to wait at the start for a broker that cannot be reached"`
-	DrainTimeout time.Duration `key:"drain_timeout" scope:"kafka" help:"time to finish work in flight at a stop or a rebalance; at most 25s"`
+	Brokers         []string      `key:"brokers" scope:"kafka" help:"Kafka brokers, as host:port"`
+	Topics          []string      `key:"topic" scope:"kafka" help:"input topics"`
+	Group           string        `key:"group" scope:"kafka" help:"consumer group; a new one starts at the earliest offset"`
+	GroupInstanceID string        `key:"group_instance_id" scope:"kafka" help:"makes run a static member of its group, so that a restart within 30s causes no rebalance; each process needs its own"`
+	OutputPrefix    string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK, PREFIX.skipped and PREFIX.dead"`
+	CreateTopics    bool          `key:"create_topics" scope:"kafka" help:"create missing output topics, with the first input topic's partition count and the brokers' other defaults"`
+	IDFromKey       bool          `key:"id_from_key" scope:"kafka" help:"take a post's id from the record's key"`
+	CopyHeaders     []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
+	ConnectWait     time.Duration `key:"connect_wait" scope:"kafka" help:"how long to wait at the start for a broker that cannot be reached"`
+	DrainTimeout    time.Duration `key:"drain_timeout" scope:"kafka" help:"time to finish work in flight at a stop or a rebalance; at most 25s"`
 
 	Compression     string `key:"compression" scope:"kafka" help:"codec for the output: gzip, which every client reads, or zstd, lz4, snappy or none"`
 	MaxRequestBytes int    `key:"max_request_bytes" scope:"kafka" help:"largest write that the brokers read; give 1046528 for Azure Event Hubs. Only a single large message takes a request past 1 MB"`
@@ -47,11 +45,22 @@ type Settings struct {
 	TLSCAFile        string `key:"tls_ca_file" scope:"kafka" help:"PEM certificates to trust instead of the system's"`
 	TLSCertFile      string `key:"tls_cert_file" scope:"kafka" help:"PEM client certificate, for mutual TLS; read again for each connection"`
 	TLSKeyFile       string `key:"tls_key_file" scope:"kafka" help:"PEM key of the client certificate, unencrypted"`
-	SASLMechanism    string `key:"sasl_mechanism" scope:"kafka" help:"plain, scram-sha-256 or scram-sha-512; without TLS, plain sends the password in the clear"`
+	SASLMechanism    string `key:"sasl_mechanism" scope:"kafka" help:"plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam; without TLS, plain and oauthbearer send the password or token in the clear"`
 	SASLUsername     string `key:"sasl_username" scope:"kafka" help:"SASL user name"`
 	SASLPasswordFile string `key:"sasl_password_file" scope:"kafka" help:"file that holds the SASL password; or set SUASION_SASL_PASSWORD"`
 	// SASLPassword has no scope, and so no flag: anyone on the host can read a command line.
 	SASLPassword string `key:"sasl_password"`
+
+	OAuthTokenURL         string   `key:"oauth_token_url" scope:"kafka" help:"token endpoint for oauthbearer's client credentials; https, or http on loopback"`
+	OAuthClientID         string   `key:"oauth_client_id" scope:"kafka" help:"client id for the token endpoint"`
+	OAuthClientSecretFile string   `key:"oauth_client_secret_file" scope:"kafka" help:"file that holds the client secret; or set SUASION_OAUTH_CLIENT_SECRET"`
+	OAuthClientSecret     string   `key:"oauth_client_secret"`
+	OAuthScopes           []string `key:"oauth_scopes" scope:"kafka" help:"scopes to ask the token endpoint for"`
+	OAuthAudience         string   `key:"oauth_audience" scope:"kafka" help:"audience to ask the token endpoint for, if it needs one"`
+	OAuthCAFile           string   `key:"oauth_ca_file" scope:"kafka" help:"PEM certificates to trust for the token endpoint"`
+	OAuthTokenFile        string   `key:"oauth_token_file" scope:"kafka" help:"file that holds a token for oauthbearer, in place of a token endpoint; read again for each login"`
+	OAuthExtensions       []string `key:"oauth_extensions" scope:"kafka" help:"SASL extensions to send with the token, as key=value"`
+	AWSRegion             string   `key:"aws_region" scope:"kafka" help:"the cluster's region, for aws-msk-iam, which implies TLS"`
 
 	Listen       string        `key:"listen" scope:"monitoring" help:"port for /metrics, /healthz and /readyz; on loopback unless a host is named, as in 0.0.0.0:9090"`
 	StallTimeout time.Duration `key:"stall_timeout" scope:"monitoring" help:"time without progress after which /healthz fails"`

@@ -43,6 +43,7 @@ func (s *Settings) validate() error {
 		require(!prefixed || suffix != record.DeadLetters && suffix != record.SkippedList && !slices.Contains(bundle.StandardTasks, suffix), "topic", topic, NoOutputTopic)
 	}
 	require(s.Group != "", "group", s.Group, "a name")
+	require(s.GroupInstanceID == "" || record.IsTopicName(s.GroupInstanceID), "group_instance_id", s.GroupInstanceID, topicRule)
 	require(s.DrainTimeout > 0 && s.DrainTimeout <= MaxDrainTimeout, "drain_timeout", s.DrainTimeout, "above 0s and at most "+MaxDrainTimeout.String())
 
 	require(s.ConnectWait >= 0, "connect_wait", s.ConnectWait, "0s or more")
@@ -50,14 +51,7 @@ func (s *Settings) validate() error {
 	require(s.MaxRequestBytes >= 16<<10, "max_request_bytes", s.MaxRequestBytes, "at least 16384")
 
 	require((s.TLSCertFile == "") == (s.TLSKeyFile == ""), "tls_key_file", s.TLSKeyFile, "given together with tls_cert_file")
-	hasPassword := s.SASLPassword != "" || s.SASLPasswordFile != ""
-	if s.SASLMechanism != "" || s.SASLUsername != "" || hasPassword {
-		known := slices.Contains(SASLMechanisms, strings.ToLower(s.SASLMechanism))
-		require(known, "sasl_mechanism", s.SASLMechanism, "plain, scram-sha-256 or scram-sha-512 when there are SASL settings")
-		require(s.SASLUsername != "", "sasl_username", "", "given for SASL")
-		require(s.SASLPassword != "" || s.SASLPasswordFile != "", "sasl_password_file", "", "given for SASL, unless SUASION_SASL_PASSWORD is")
-		require(s.SASLPassword == "" || s.SASLPasswordFile == "", "sasl_password_file", s.SASLPasswordFile, "left out when SUASION_SASL_PASSWORD is set")
-	}
+	s.validateSASL(&faults)
 
 	if s.Listen != "" {
 		_, port, _ := net.SplitHostPort(s.ListenAddress())

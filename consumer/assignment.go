@@ -14,8 +14,12 @@ type assignment struct {
 	// offsets has each partition's committed offset, which is negative if it has none.
 	offsets map[cluster.Partition]int64
 	member  groupMember
-	// revoked is closed when the group rebalances or its coordinator is lost.
+	// revoked is closed when the group rebalances, and when owned ends.
 	revoked <-chan struct{}
+	// owned ends when the partitions may already be another member's, and
+	// lose ends it. From then on nothing more may be published.
+	owned context.Context
+	lose  func(error)
 }
 
 // awaitRevocation returns when the partitions must be given up, or ctx has ended.
@@ -47,15 +51,15 @@ type assigner interface {
 	leave()
 }
 
-func (c *consumer) newAssigner() (assigner, error) {
+func (c *consumer) newAssigner() assigner {
 	if c.Group == "" {
-		return standalone{c.Plan}, nil
+		return standalone{c.Plan}
 	}
 	if c.Plan != nil {
 		c.log.Info("joining the group; a member that was killed holds it up until its session times out",
 			zap.Duration("session_timeout", sessionTimeout))
 	}
-	return join(c.cluster, c.Config, c.log)
+	return c.newMembership()
 }
 
 // standalone assigns all of a plan's partitions to a process that has no group.
@@ -66,7 +70,7 @@ func (s standalone) next(context.Context) (assignment, error) {
 	for _, r := range s.plan.Ranges {
 		offsets[r.Partition] = noOffset
 	}
-	return assignment{offsets: offsets}, nil
+	return assignment{offsets: offsets, owned: context.Background()}, nil
 }
 
 func (standalone) leave() {}

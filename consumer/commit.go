@@ -2,28 +2,22 @@ package consumer
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
-	"github.com/segmentio/kafka-go"
 	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/internal/cluster"
 )
 
-const (
-	commitInterval = time.Second
-	// The last commit gets a few tries, since losing it repeats finished work.
-	finalCommitAttempts = 3
-	finalCommitPause    = 200 * time.Millisecond
-)
+// commitInterval is about how much finished work a crash repeats.
+const commitInterval = 250 * time.Millisecond
 
 // committer decides when one generation's offsets are committed.
 type committer struct {
 	// coordinator is nil without a group, and then nothing is committed.
 	coordinator *coordinator
 	trackers    trackers
+	lose        func(error)
 	// metadata goes with each commit of a saved plan.
 	metadata  map[cluster.Partition]string
 	committed map[cluster.Partition]int64
@@ -31,7 +25,7 @@ type committer struct {
 }
 
 func (g *generation) newCommitter() *committer {
-	c := &committer{trackers: g.trackers, log: g.log}
+	c := &committer{trackers: g.trackers, lose: g.assignment.lose, log: g.log}
 	if g.Group != "" {
 		c.coordinator = &coordinator{cluster: g.cluster, group: g.Group, member: g.assignment.member}
 	}
@@ -41,39 +35,32 @@ func (g *generation) newCommitter() *committer {
 	return c
 }
 
-// periodically commits until ctx ends, or until a commit gets no response and the
-// generation must end. It returns only a permanent failure.
-func (c *committer) periodically(ctx context.Context) error {
-	for sleep(ctx, commitInterval) {
-		// A commit is not interrupted, as the final one must follow it on the same connection.
-		err := cluster.Retry(ctx, c.log, "committing offsets", func() error {
-			err := c.commit(time.Now().Add(groupTimeout))
-			if errors.Is(err, errNoResponse) {
-				return cluster.Permanent(err)
+// periodically commits until working ends. A commit on its way is interrupted only
+// when committing ends, so that the final one can follow it on the same
+// connection. It returns only a permanent failure.
+func (c *committer) periodically(working, committing context.Context) error {
+	for sleep(working, commitInterval) {
+		err := cluster.Retry(working, c.log, "committing offsets", func() error {
+			err := c.commit(committing)
+			if isExpulsion(err) {
+				c.lose(err)
 			}
 			return err
 		})
-		if errors.Is(err, errNoResponse) {
-			c.log.Warn("a commit failed; joining the group again", zap.Error(err))
-			return nil
-		}
 		if err != nil {
-			return unlessStopped(ctx, err)
+			return unlessStopped(working, err)
 		}
 	}
 	return nil
 }
 
-// finally commits for the last time. It too returns only a permanent failure:
-// any other costs duplicates, not records, and must not hold up a stop.
-func (c *committer) finally(deadline time.Time) error {
-	err := c.commit(deadline)
-	for attempt := 1; attempt < finalCommitAttempts && worthRetrying(err) && time.Now().Before(deadline); attempt++ {
-		time.Sleep(finalCommitPause)
-		err = c.commit(deadline)
-	}
+// finally commits for the last time, however long the coordinator takes to come
+// back, as whoever gets the partitions next would repeat the work. It too
+// returns only a permanent failure: any other costs duplicates, not records.
+func (c *committer) finally(committing context.Context) error {
+	err := throughOutages(committing, c.log, "committing offsets", func() error { return c.commit(committing) })
 	if cluster.IsPermanent(err) {
-		return fmt.Errorf("committing offsets: %w", err)
+		return err
 	}
 	if err != nil {
 		c.log.Warn("the final commit failed; records since the last one will be read again", zap.Error(err))
@@ -81,16 +68,8 @@ func (c *committer) finally(deadline time.Time) error {
 	return nil
 }
 
-// worthRetrying is true of a broker's temporary error, and of a failure to connect.
-func worthRetrying(err error) bool {
-	if code, ok := errors.AsType[kafka.Error](err); ok {
-		return code.Temporary()
-	}
-	return err != nil && !errors.Is(err, errNoResponse)
-}
-
 // commit sends the offsets that Kafka is not known to have.
-func (c *committer) commit(deadline time.Time) error {
+func (c *committer) commit(ctx context.Context) error {
 	if c.coordinator == nil {
 		return nil
 	}
@@ -101,8 +80,6 @@ func (c *committer) commit(deadline time.Time) error {
 			changed[p] = commit{offset, c.metadata[p]}
 		}
 	}
-	ctx, cancel := context.WithDeadline(context.Background(), deadline)
-	defer cancel()
 	if err := c.coordinator.commit(ctx, changed); err != nil {
 		return err
 	}

@@ -14,8 +14,7 @@ import (
 const (
 	// DefaultDrainTimeout applies when Config gives none.
 	DefaultDrainTimeout = config.DefaultDrainTimeout
-	// MaxDrainTimeout leaves time to commit before the group, which gets no
-	// heartbeats during a rebalance, expels this member.
+	// MaxDrainTimeout leaves time to commit before a rebalance goes on without this member.
 	MaxDrainTimeout = config.MaxDrainTimeout
 
 	// burst is the time's worth of records that a rate limit lets pass at once.
@@ -34,6 +33,9 @@ type Config struct {
 	// Group shares the partitions among its members and keeps their offsets. A
 	// Plan may go without one: this process then reads it all and commits nothing.
 	Group string
+	// InstanceID makes this process a static member: it does not leave the group
+	// when it stops, and a restart within the session causes no rebalance.
+	InstanceID string
 	// Rate limits this process to so many records a second. Zero is no limit.
 	Rate float64
 	// DrainTimeout is how long the handler has to finish on a stop or a
@@ -41,6 +43,9 @@ type Config struct {
 	DrainTimeout time.Duration
 	// Status, if set, is kept current while Run runs.
 	Status *Status
+
+	// lease is defaultLease, except in tests.
+	lease time.Duration
 }
 
 func (c Config) validate() error {
@@ -52,8 +57,7 @@ func (c Config) validate() error {
 	case c.Plan == nil && c.Group == "":
 		return errors.New("no consumer group was given")
 	case c.DrainTimeout < 0 || c.DrainTimeout > MaxDrainTimeout:
-		return fmt.Errorf("drain timeout %s is not between 0s and %s, which the group's %s session timeout allows",
-			c.DrainTimeout, MaxDrainTimeout, sessionTimeout)
+		return fmt.Errorf("drain timeout %s is not between 0s and %s", c.DrainTimeout, MaxDrainTimeout)
 	}
 	return nil
 }
@@ -61,6 +65,9 @@ func (c Config) validate() error {
 func (c Config) withDefaults() Config {
 	if c.DrainTimeout == 0 {
 		c.DrainTimeout = DefaultDrainTimeout
+	}
+	if c.lease == 0 {
+		c.lease = defaultLease
 	}
 	if c.Status == nil {
 		c.Status = new(Status)

@@ -4,11 +4,11 @@
 // The live service, replay and redrive all call Run, and differ only in their
 // ranges: the live service's have no end, and the others' come from a Plan.
 //
-// kafka-go's ConsumerGroup does the joining. Its Reader is not used, because it
+// kafka-go gives the protocol. Its Reader is not used, because it
 // delivers aborted records, panics on empty batches, cannot tell a tombstone
 // from an empty value, and skips lost offsets without saying so.
 //
-// From the outside in: membership.go joins and leaves the group; generation.go
+// From the outside in: join.go and membership.go keep a place in the group; generation.go
 // runs the handler over one assignment; reader.go, fetch.go and decode.go turn a
 // range into records; tracker.go turns acknowledgements into offsets, and
 // commit.go commits them. For a Plan, ranges.go looks up the offsets, saved.go
@@ -33,9 +33,10 @@ import (
 // finished, from any goroutine and in any order.
 //
 // On a stop or a rebalance the channels are closed, and the handler should finish
-// what it took and return nil. Its ctx is cancelled only at the drain deadline; it
-// must then return soon, with nil or an error that wraps ctx's. Whatever it has
-// not acknowledged is delivered again.
+// what it took and return nil. Its ctx is cancelled at the drain deadline, or when
+// the partitions may have gone to another member. It must then publish no more and
+// return soon, with nil or an error that wraps ctx's. Whatever it has not
+// acknowledged is delivered again.
 type Handler func(ctx context.Context, partitions []<-chan record.Record) error
 
 // Run consumes until ctx is cancelled, or until cfg.Plan is finished by this
@@ -57,16 +58,13 @@ func Run(ctx context.Context, kafka *cluster.Cluster, cfg Config, log *zap.Logge
 		return nil
 	}
 
-	// The check comes first because joining asks the broker to create a
-	// mistyped topic, or else gives an empty assignment and no error.
+	// The check comes first because joining with a mistyped topic would
+	// rebalance the group for nothing.
 	var err error
 	if c.topics, err = watchTopics(ctx, kafka, c.Topics, log); err != nil {
 		return unlessStopped(ctx, err)
 	}
-	member, err := c.newAssigner()
-	if err != nil {
-		return err
-	}
+	member := c.newAssigner()
 	defer member.leave()
 
 	for ctx.Err() == nil && !c.finished() {

@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
 	"github.com/segmentio/kafka-go/protocol/offsetcommit"
+	"go.uber.org/zap"
 
 	"github.com/suasion/suasion/internal/cluster"
 )
@@ -23,20 +25,19 @@ const (
 	brokerRetention = -1
 )
 
-var errNoResponse = errors.New("the coordinator did not respond to a commit")
-
-// groupMember is who commits. Kafka refuses a member's commits once its
-// partitions belong to another, and a non-member's while the group has members.
+// groupMember is who speaks to the coordinator. Kafka refuses a member's commits
+// once its partitions belong to another, and a non-member's while the group has members.
 type groupMember struct {
 	generation int32
 	id         string
+	// instanceID is set for a static member.
+	instanceID string
 }
 
 var nonMember = groupMember{generation: -1}
 
-// coordinator sends commits over a connection of its own, so that an older one
-// cannot overtake a newer one. kafka-go's Generation would do that too, but
-// cannot send metadata. It is not safe for concurrent use.
+// coordinator is one connection to a group's coordinator, which handles its
+// requests in order. It reconnects after a failure, and is not safe for concurrent use.
 type coordinator struct {
 	cluster *cluster.Cluster
 	group   string
@@ -44,64 +45,114 @@ type coordinator struct {
 
 	conn   *protocol.Conn
 	usedAt time.Time
-	// unanswered is set, and stays set, when a commit gets no response. That commit may
-	// still land, so no newer one may be sent on another connection.
-	unanswered error
 }
 
-// commit makes one attempt, which must end by ctx's deadline.
-func (c *coordinator) commit(ctx context.Context, commits map[cluster.Partition]commit) (err error) {
-	if len(commits) == 0 {
-		return nil
-	}
-	if c.unanswered != nil {
-		return c.unanswered
-	}
+// roundTrip makes one attempt.
+func (c *coordinator) roundTrip(ctx context.Context, timeout time.Duration, request protocol.Message) (protocol.Message, error) {
 	if err := c.connect(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			c.close() // the coordinator may have moved
-		}
-	}()
-
-	deadline, _ := ctx.Deadline()
-	if err := c.conn.SetDeadline(deadline); err != nil {
-		return err
+	conn := c.conn
+	interruptible := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	_ = conn.SetDeadline(time.Now().Add(timeout)) // a closed connection fails the request too
+	response, err := conn.RoundTrip(request)
+	if !interruptible() || err != nil {
+		c.close()
 	}
-	message, err := c.conn.RoundTrip(c.request(commits))
-	if err != nil {
-		c.unanswered = fmt.Errorf("%w: %w", errNoResponse, err)
-		return c.unanswered
-	}
-	for _, topic := range message.(*offsetcommit.Response).Topics {
-		for _, p := range topic.Partitions {
-			if p.ErrorCode != 0 {
-				return kafka.Error(p.ErrorCode)
-			}
-		}
-	}
-	return nil
+	return response, err
 }
 
 func (c *coordinator) connect(ctx context.Context) (err error) {
 	if c.conn == nil || time.Since(c.usedAt) > maxConnIdle {
 		c.close()
+		ctx, cancel := context.WithTimeout(ctx, groupTimeout)
+		defer cancel()
 		c.conn, err = c.cluster.DialCoordinator(ctx, c.group)
 	}
 	c.usedAt = time.Now()
 	return err
 }
 
-func (c *coordinator) request(commits map[cluster.Partition]commit) *offsetcommit.Request {
+// check turns a response's code into an error.
+func (c *coordinator) check(code int16) error {
+	switch err := kafka.Error(code); {
+	case code == 0:
+		return nil
+	case err == kafka.FencedInstanceID:
+		return cluster.Permanent(fencedError{c.member.instanceID})
+	case isOutage(err):
+		c.close() // the coordinator may have moved
+		return err
+	default:
+		return err
+	}
+}
+
+type fencedError struct{ instanceID string }
+
+func (e fencedError) Error() string {
+	return fmt.Sprintf("another process has taken this one's place as group instance %q; give each process a group_instance_id of its own", e.instanceID)
+}
+
+func (fencedError) Unwrap() error { return kafka.FencedInstanceID }
+
+// isOutage reports whether a request failed for want of a working coordinator,
+// which says nothing about the membership.
+func isOutage(err error) bool {
+	switch code, _ := errors.AsType[kafka.Error](err); code {
+	case kafka.NotCoordinatorForGroup, kafka.GroupCoordinatorNotAvailable, kafka.GroupLoadInProgress, kafka.RequestTimedOut, kafka.BrokerNotAvailable:
+		return true
+	default:
+		return code == 0 && err != nil && !cluster.IsPermanent(err)
+	}
+}
+
+// isExpulsion reports whether the member's partitions may already be another's.
+func isExpulsion(err error) bool {
+	return errors.Is(err, kafka.UnknownMemberId) || errors.Is(err, kafka.IllegalGeneration) || errors.Is(err, kafka.FencedInstanceID)
+}
+
+// throughOutages repeats a request until the coordinator answers it or ctx ends.
+func throughOutages(ctx context.Context, log *zap.Logger, action string, request func() error) error {
+	var answer error
+	err := cluster.Retry(ctx, log, action, func() error {
+		if answer = request(); isOutage(answer) || cluster.IsPermanent(answer) {
+			return answer
+		}
+		return nil
+	})
+	return cmp.Or(err, answer)
+}
+
+// commit makes one attempt.
+func (c *coordinator) commit(ctx context.Context, commits map[cluster.Partition]commit) error {
+	if len(commits) == 0 {
+		return nil
+	}
+	message, err := c.roundTrip(ctx, groupTimeout, c.commitRequest(commits))
+	if err != nil {
+		return err
+	}
+	for _, topic := range message.(*offsetcommit.Response).Topics {
+		for _, p := range topic.Partitions {
+			if err := c.check(p.ErrorCode); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *coordinator) commitRequest(commits map[cluster.Partition]commit) *offsetcommit.Request {
 	byTopic := map[string][]offsetcommit.RequestPartition{}
 	for p, next := range commits {
 		byTopic[p.Topic] = append(byTopic[p.Topic], offsetcommit.RequestPartition{
 			PartitionIndex: int32(p.ID), CommittedOffset: next.offset, CommittedLeaderEpoch: anyLeaderEpoch, CommittedMetadata: next.metadata,
 		})
 	}
-	request := &offsetcommit.Request{GroupID: c.group, GenerationID: c.member.generation, MemberID: c.member.id, RetentionTimeMs: brokerRetention}
+	request := &offsetcommit.Request{
+		GroupID: c.group, GenerationID: c.member.generation, MemberID: c.member.id, GroupInstanceID: c.member.instanceID, RetentionTimeMs: brokerRetention,
+	}
 	for topic, partitions := range byTopic {
 		request.Topics = append(request.Topics, offsetcommit.RequestTopic{Name: topic, Partitions: partitions})
 	}

@@ -95,16 +95,17 @@ func TestReadingGoesOnAfterAnOutage(t *testing.T) {
 	m := startReading(t, k, readPosts)
 	m.expect("before")
 	awaitCommit(t, k, 1)
-	leaves := k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.LeaveGroup}, Observe: true, Count: -1})
+	joins := k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.JoinGroup}, Observe: true, Count: -1})
 
 	restore := k.Outage()
-	m.log.Await("joining group")
+	m.log.Await("sending a heartbeat")
 	restore()
 	k.Produce(posts(0, "after")...)
 
 	m.expect("after")
-	if leaves.Hits() == 0 {
-		t.Error("the member's old id was left to time out, which stalls the group")
+	awaitCommit(t, k, 2)
+	if joins.Hits() > 0 {
+		t.Error("broken connections made the member join again")
 	}
 }
 
@@ -139,33 +140,6 @@ func TestAFailedFinalCommitIsTriedAgain(t *testing.T) {
 	wantCommitted(t, k, 0, 1)
 }
 
-func TestNoCommitFollowsAnUnansweredOneUntilTheGroupIsJoinedAgain(t *testing.T) {
-	t.Parallel()
-	k := kafkatest.Start(t, 1, topic)
-	k.Produce(posts(0, "a")...)
-	cut, following := false, make(chan kmsg.Key, 100)
-	k.Fake().Control(func(r kmsg.Request) (kmsg.Response, error, bool) {
-		k.Fake().KeepControl()
-		key := kmsg.Key(r.Key())
-		switch {
-		case key == kmsg.OffsetCommit && !cut:
-			cut = true
-			return nil, errors.New("connection cut"), true
-		case (key == kmsg.OffsetCommit || key == kmsg.JoinGroup) && cut:
-			following <- key
-		}
-		return nil, nil, false
-	})
-
-	m := startReading(t, k, readPosts)
-
-	if next := kafkatest.Receive(t, following); next != kmsg.JoinGroup {
-		t.Errorf("%s came next", next.Name())
-	}
-	m.expect("a", "a")
-	awaitCommit(t, k, 1)
-}
-
 func TestACommitLooksForAMovedCoordinatorWithoutARejoin(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, topic)
@@ -195,7 +169,9 @@ func TestAStopIsCleanWhateverKafkaIsDoing(t *testing.T) {
 	t.Run("gone while reading", func(t *testing.T) {
 		k := kafkatest.Start(t, 1, topic)
 		k.Produce(posts(0, "a")...)
-		m := startReading(t, k, readPosts)
+		cfg := readPosts
+		cfg.DrainTimeout = time.Second
+		m := startReading(t, k, cfg)
 		m.expect("a")
 		k.Close()
 		m.stop()

@@ -33,13 +33,17 @@ func (c *consumer) newGeneration(assigned assignment, ranges []Range) *generatio
 // run fetches until there is a reason to stop, lets the handler drain, and commits.
 func (g *generation) run(ctx context.Context, handle Handler) error {
 	g.Status.trackers.Store(&g.trackers)
-	defer g.Status.trackers.Store(nil)
 	commits := g.newCommitter()
 	defer commits.close()
 
 	// fetching ends at the first reason to stop, and working when the drain is over.
 	fetching, stopFetching := context.WithCancelCause(ctx)
-	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
+	working, stopWorking := context.WithCancel(g.assignment.owned)
+	// Only a process that is leaving gives up on its last commit.
+	leaving, leave := context.WithCancel(ctx)
+	defer leave()
+	committing, stopCommitting := endAfter(leaving, g.DrainTimeout+groupTimeout)
+	defer stopCommitting()
 	records, partitions := make([]chan record.Record, len(g.ranges)), make([]<-chan record.Record, len(g.ranges))
 	for i := range records {
 		// Unbuffered, so that a drain covers only what the handler chose to take.
@@ -64,7 +68,7 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 	})
 	start(func() error { return g.assignment.awaitRevocation(fetching) })
 	start(func() error { return g.topics.awaitChange(fetching) })
-	start(func() error { return commits.periodically(working) })
+	start(func() error { return commits.periodically(working, committing) })
 	start(func() error {
 		<-fetching.Done()
 		g.awaitDrain(working, context.Cause(fetching), ctx.Err() != nil)
@@ -86,23 +90,38 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 	} else {
 		handlerErr = handle(working, partitions)
 	}
-	if handlerErr == nil && fetching.Err() == nil {
+	if handlerErr == nil && fetching.Err() == nil && working.Err() == nil {
 		handlerErr = errHandlerQuit
 	}
 	handlerErr = unlessStopped(working, handlerErr)
 	stopFetching(errHandlerQuit)
 	stopWorking()
-	// A commit that is still on its way shares this deadline, which bounds a stop.
-	commitDeadline := time.Now().Add(groupTimeout)
+	if cause := context.Cause(g.assignment.owned); cause != nil {
+		g.log.Warn("the partitions may be another member's by now; unfinished work was dropped and will be read again", zap.Error(cause))
+	}
 	taskErr := tasks.Wait()
+	g.Status.trackers.Store(nil)
 
 	g.advancePlan(g.trackers.committable())
-	return cmp.Or(handlerErr, taskErr, commits.finally(commitDeadline))
+	if handlerErr != nil || taskErr != nil || g.finished() {
+		leave()
+	}
+	return cmp.Or(handlerErr, taskErr, commits.finally(committing))
+}
+
+// endAfter returns a context that ends some time after ctx does.
+func endAfter(ctx context.Context, delay time.Duration) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.Background())
+	context.AfterFunc(ctx, func() {
+		sleep(later, delay)
+		cancel()
+	})
+	return later, cancel
 }
 
 // awaitDrain returns when the handler has finished, or has had DrainTimeout to do so.
 func (g *generation) awaitDrain(working context.Context, cause error, shutdown bool) {
-	if !errors.Is(cause, errPlanDone) && !errors.Is(cause, errHandlerQuit) {
+	if !errors.Is(cause, errPlanDone) && !errors.Is(cause, errHandlerQuit) && g.assignment.owned.Err() == nil {
 		g.log.Info("fetching stopped; draining", zap.Bool("shutdown", shutdown))
 	}
 	if sleep(working, g.DrainTimeout) {

@@ -62,8 +62,6 @@ func commitPlan(ctx context.Context, c *cluster.Cluster, group string, plan Plan
 	for _, r := range plan.Ranges {
 		commits[r.Partition] = commit{r.Next, metadata[r.Partition]}
 	}
-	ctx, cancel := context.WithTimeout(ctx, groupTimeout)
-	defer cancel()
 	to := coordinator{cluster: c, group: group, member: nonMember}
 	defer to.close()
 	return to.commit(ctx, commits)

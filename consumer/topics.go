@@ -11,9 +11,7 @@ import (
 
 const topicCheckInterval = time.Second
 
-// topicWatch notices added partitions and deleted topics. kafka-go's own watcher
-// asks the broker to create a deleted topic again, rejoins in a hot loop if it
-// will not, and misses a partition added during a join.
+// topicWatch notices added partitions and deleted topics.
 type topicWatch struct {
 	cluster *cluster.Cluster
 	log     *zap.Logger

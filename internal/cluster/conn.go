@@ -5,39 +5,36 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/binary"
-	"errors"
 	"io"
 	"net"
 )
 
-// dialWithin opens every connection to Kafka. None outlives lifetime. TLS, if
+// connect opens a socket within ctx, and closes it when lifetime ends. TLS, if
 // config is set, is applied here and not by kafka-go, so that conn sees through it.
-func dialWithin(lifetime context.Context, config *tls.Config) func(context.Context, string, string) (net.Conn, error) {
+func connect(ctx, lifetime context.Context, address string, config *tls.Config) (net.Conn, error) {
+	if err := lifetime.Err(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(lifetime, cancel)()
+
 	dial := new(net.Dialer).DialContext
 	if config != nil {
 		dial = (&tls.Dialer{Config: config}).DialContext
 	}
-	return func(connecting context.Context, network, address string) (net.Conn, error) {
-		if err := lifetime.Err(); err != nil {
-			return nil, err
-		}
-		ctx, cancel := context.WithCancel(connecting)
-		defer cancel()
-		defer context.AfterFunc(lifetime, cancel)()
-
-		socket, err := dial(ctx, network, address)
-		if err != nil {
-			return nil, err
-		}
-		// kafka-go cancels this context once it has logged in, but does not
-		// apply its deadline to the login, which could otherwise hang forever.
-		context.AfterFunc(connecting, func() {
-			if errors.Is(connecting.Err(), context.DeadlineExceeded) {
-				_ = socket.Close()
-			}
-		})
-		return &conn{Conn: socket, forget: context.AfterFunc(lifetime, func() { _ = socket.Close() })}, nil
+	socket, err := dial(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
 	}
+	tcp := socket
+	if encrypted, ok := socket.(*tls.Conn); ok {
+		tcp = encrypted.NetConn()
+	}
+	// The kernel otherwise goes on sending a request after the socket is closed or
+	// the process is killed, and delivers it whenever the network heals.
+	_ = tcp.(*net.TCPConn).SetLinger(0)
+	return &conn{Conn: socket, forget: context.AfterFunc(lifetime, func() { _ = tcp.Close() })}, nil
 }
 
 // conn checks that its peer speaks Kafka before kafka-go reads from it, as the
@@ -56,12 +53,7 @@ func (c *conn) Read(p []byte) (int, error) {
 		}
 		c.checked = io.MultiReader(bytes.NewReader(header), c.Conn)
 	}
-	n, err := c.checked.Read(p)
-	if errors.Is(err, io.EOF) {
-		// kafka-go takes EOF for a wrong password, even when a broker died in mid-login.
-		err = io.ErrUnexpectedEOF
-	}
-	return n, err
+	return c.checked.Read(p)
 }
 
 func (c *conn) Close() error {

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"net"
 	"strconv"
 
@@ -22,7 +21,7 @@ func (c *Cluster) DialCoordinator(ctx context.Context, group string) (*protocol.
 	if found.Error != nil {
 		return nil, found.Error
 	}
-	socket, err := c.login(ctx, net.JoinHostPort(found.Coordinator.Host, strconv.Itoa(found.Coordinator.Port)))
+	socket, err := c.dial(ctx, c.lifetime, net.JoinHostPort(found.Coordinator.Host, strconv.Itoa(found.Coordinator.Port)))
 	if err != nil {
 		return nil, err
 	}
@@ -33,22 +32,6 @@ func (c *Cluster) DialCoordinator(ctx context.Context, group string) (*protocol.
 		return nil, err
 	}
 	return conn, nil
-}
-
-// login lets kafka-go's Dialer authenticate and then keeps only the socket,
-// because the connection that it returns cannot send arbitrary requests.
-func (c *Cluster) login(ctx context.Context, address string) (socket net.Conn, err error) {
-	dialer := c.Dialer(c.lifetime)
-	dial := dialer.DialFunc
-	dialer.DialFunc = func(ctx context.Context, network, address string) (_ net.Conn, err error) {
-		socket, err = dial(ctx, network, address)
-		return socket, err
-	}
-	_, err = dialer.DialContext(ctx, "tcp", address)
-	if c.sasl != nil && errors.Is(err, kafka.SASLAuthenticationFailed) {
-		err = c.loginRefused("the broker")
-	}
-	return socket, err
 }
 
 func negotiateVersions(ctx context.Context, conn *protocol.Conn) error {

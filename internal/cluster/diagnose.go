@@ -11,7 +11,6 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
 	"github.com/segmentio/kafka-go/protocol/apiversions"
 )
@@ -86,7 +85,7 @@ func (c *Cluster) checkTLSListener(ctx context.Context, address string) error {
 func requestAPIVersions(ctx context.Context, address string, config *tls.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	socket, err := dialWithin(ctx, config)(ctx, "tcp", address)
+	socket, err := connect(ctx, ctx, address, config)
 	if err != nil {
 		return err
 	}
@@ -108,24 +107,12 @@ func explainCertificate(err error) error {
 // explainLogin rewords a failure at a listener that has passed checkListener.
 func (c *Cluster) explainLogin(err error) error {
 	switch {
+	case isLoginError(err):
+		return err
 	case c.sasl == nil && hungUp(err):
-		return errors.New("it answered and then hung up, as a broker that requires SASL does; set a SASL mechanism, user name and password")
-	case c.sasl == nil:
-	case errors.Is(err, kafka.SASLAuthenticationFailed):
-		return c.loginRefused("it")
-	case errors.Is(err, kafka.UnsupportedSASLMechanism):
-		return reworded{fmt.Sprintf("it does not offer SASL mechanism %s", c.sasl.Name()), err}
-	case errors.Is(err, kafka.IllegalSASLState):
-		return reworded{"it does not use SASL on this port; unset the SASL settings, or use the broker's SASL port", err}
-	case hungUp(err):
-		return fmt.Errorf("it hung up on the SASL %s login; check the user name and password, and that this port uses SASL", c.sasl.Name())
+		return loginError{errors.New("it answered and then hung up, as a broker that requires SASL does; set a SASL mechanism and its credentials")}
 	}
 	return explainNetwork(err)
-}
-
-// loginRefused leaves out the broker's own wording, which may quote what it was sent.
-func (c *Cluster) loginRefused(by string) error {
-	return reworded{fmt.Sprintf("%s refused the SASL %s login; check the user name and password", by, c.sasl.Name()), kafka.SASLAuthenticationFailed}
 }
 
 // reworded keeps an error's identity and replaces its text.
@@ -160,7 +147,7 @@ func hungUp(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }
 
-// timedOut includes a closed socket, which is how dialWithin enforces a deadline.
+// timedOut includes a closed socket, which is how connect enforces a deadline.
 func timedOut(err error) bool {
 	return errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, net.ErrClosed)
 }

@@ -21,7 +21,7 @@ func (c *Cluster) probe(ctx context.Context, topics []string) (*metadata.Respons
 	}
 	response, bootstrap, err := c.metadataFromAny(ctx, c.brokers, topics)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach Kafka at %w", err)
+		return nil, introduce(err)
 	}
 
 	var advertised []string
@@ -33,12 +33,25 @@ func (c *Cluster) probe(ctx context.Context, topics []string) (*metadata.Respons
 	}
 	if !slices.Contains(advertised, bootstrap) {
 		// One is enough: a cluster with a broker down is still usable.
-		if _, _, err := c.metadataFromAny(ctx, advertised, topics); err != nil {
+		if _, _, err := c.metadataFromAny(ctx, advertised, topics); isLoginError(err) {
+			return nil, introduce(err)
+		} else if err != nil {
 			return nil, fmt.Errorf("%s answers, but cannot be reached at the address it advertises "+
 				"(check the broker's advertised.listeners): %w", bootstrap, err)
 		}
 	}
 	return response, nil
+}
+
+// introduce says which step failed, since that decides where a person looks first.
+func introduce(err error) error {
+	switch {
+	case isLoginError(err):
+		return fmt.Errorf("cannot log in to Kafka at %w", err)
+	case IsUnreachable(err):
+		return fmt.Errorf("cannot reach Kafka at %w", err)
+	}
+	return fmt.Errorf("cannot connect to Kafka at %w", err)
 }
 
 // metadataFromAny returns the first response and its sender, or what went wrong at each address.
@@ -80,8 +93,7 @@ func (c *Cluster) metadataFrom(ctx context.Context, address string, topics []str
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	transport := c.newTransport(ctx)
-	transport.MetadataTopics = topics
+	transport := c.newTransport(ctx, topics)
 	transport.MetadataTTL = connectTimeout // which is also that request's time limit
 	defer transport.CloseIdleConnections()
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -9,7 +10,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/segmentio/kafka-go/sasl"
 	"github.com/segmentio/kafka-go/sasl/plain"
 	"github.com/segmentio/kafka-go/sasl/scram"
 )
@@ -22,14 +22,22 @@ type Security struct {
 	// and KeyFile are for mutual TLS; they are read again for each connection,
 	// so that a renewed certificate needs no restart. All three are PEM.
 	CAFile, CertFile, KeyFile string
-	// SASLMechanism is "plain", "scram-sha-256", "scram-sha-512", or empty for none.
-	SASLMechanism      string
+	// SASLMechanism is "plain", "scram-sha-256", "scram-sha-512", "oauthbearer",
+	// "aws-msk-iam", or empty for none.
+	SASLMechanism string
+	// Username and Password are for PLAIN and SCRAM.
 	Username, Password string
+	OAuth              OAuth
+	// AWSRegion is for aws-msk-iam, which turns TLS on and finds its
+	// credentials as every AWS SDK does.
+	AWSRegion string
 }
+
+const awsIAM = "aws-msk-iam"
 
 // tlsConfig is nil for plain text.
 func (s Security) tlsConfig() (*tls.Config, error) {
-	if !s.TLS && s.CAFile == "" && s.CertFile == "" && s.KeyFile == "" {
+	if !s.TLS && s.CAFile == "" && s.CertFile == "" && s.KeyFile == "" && !strings.EqualFold(s.SASLMechanism, awsIAM) {
 		return nil, nil
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
@@ -72,7 +80,8 @@ func (s Security) tlsConfig() (*tls.Config, error) {
 }
 
 // mechanism is nil without SASL.
-func (s Security) mechanism() (sasl.Mechanism, error) {
+func (s Security) mechanism(lifetime context.Context) (*mechanism, error) {
+	const advice = "the user name and password"
 	var algorithm scram.Algorithm
 	switch strings.ToLower(s.SASLMechanism) {
 	case "":
@@ -80,24 +89,28 @@ func (s Security) mechanism() (sasl.Mechanism, error) {
 			return nil, errors.New("a SASL user name or password is set, but no mechanism: choose plain, scram-sha-256 or scram-sha-512")
 		}
 		return nil, nil
+	case "oauthbearer":
+		return s.OAuth.mechanism(lifetime)
+	case awsIAM:
+		return awsMechanism(lifetime, s.AWSRegion)
 	case "plain":
 	case "scram-sha-256":
 		algorithm = scram.SHA256
 	case "scram-sha-512":
 		algorithm = scram.SHA512
 	default:
-		return nil, fmt.Errorf("unknown SASL mechanism %q: choose plain, scram-sha-256 or scram-sha-512", s.SASLMechanism)
+		return nil, fmt.Errorf("unknown SASL mechanism %q: choose plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam", s.SASLMechanism)
 	}
 	if s.Username == "" || s.Password == "" {
 		return nil, fmt.Errorf("SASL mechanism %s needs a user name and a password", s.SASLMechanism)
 	}
 	if algorithm == nil {
-		return plain.Mechanism{Username: s.Username, Password: s.Password}, nil
+		return &mechanism{plain.Mechanism{Username: s.Username, Password: s.Password}, advice}, nil
 	}
-	mechanism, err := scram.Mechanism(algorithm, s.Username, s.Password)
+	salted, err := scram.Mechanism(algorithm, s.Username, s.Password)
 	if err != nil {
 		// The library's own error quotes the password.
 		return nil, errors.New("the SASL user name or password holds a character that SCRAM forbids, such as a line break")
 	}
-	return mechanism, nil
+	return &mechanism{salted, advice}, nil
 }

@@ -34,6 +34,7 @@ func (e *MissingTopicsError) Error() string {
 // Missing topics give a *MissingTopicsError.
 func (c *Cluster) RequireTopics(ctx context.Context, topics ...string) error {
 	topics = slices.Compact(slices.Sorted(slices.Values(topics)))
+	c.pool.covering(topics...)
 	response, err := c.probe(ctx, topics)
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -15,7 +15,11 @@ import (
 const producerIDTimeout = 10 * time.Second
 
 // Fork returns another pool of connections to the same cluster, which the caller closes.
-func (c *Cluster) Fork() *Cluster { return newCluster(c.brokers, c.tls, c.sasl) }
+func (c *Cluster) Fork() *Cluster {
+	fork := New(c.brokers)
+	fork.tls, fork.sasl = c.tls, c.sasl
+	return fork
+}
 
 // Leaders gives the broker that leads each of a topic's partitions, or -1 where
 // none does. Like Partitions, it is cheap to ask often.

@@ -42,9 +42,17 @@ func NewCluster(settings config.Settings) (*cluster.Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("sasl_password_file: %w", err)
 	}
+	secret, err := config.Secret(settings.OAuthClientSecret, settings.OAuthClientSecretFile)
+	if err != nil {
+		return nil, fmt.Errorf("oauth_client_secret_file: %w", err)
+	}
 	return cluster.NewSecure(settings.Brokers, cluster.Security{
 		TLS: settings.TLS, CAFile: settings.TLSCAFile, CertFile: settings.TLSCertFile, KeyFile: settings.TLSKeyFile,
-		SASLMechanism: settings.SASLMechanism, Username: settings.SASLUsername, Password: password,
+		SASLMechanism: settings.SASLMechanism, Username: settings.SASLUsername, Password: password, AWSRegion: settings.AWSRegion,
+		OAuth: cluster.OAuth{
+			TokenFile: settings.OAuthTokenFile, TokenURL: settings.OAuthTokenURL, ClientID: settings.OAuthClientID, ClientSecret: secret,
+			Scopes: settings.OAuthScopes, Audience: settings.OAuthAudience, CAFile: settings.OAuthCAFile, Extensions: settings.OAuthExtensions,
+		},
 	})
 }
 

@@ -61,7 +61,7 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 	defer watcher.Wait()
 	defer stopWatching()
 
-	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, DrainTimeout: settings.DrainTimeout, Status: &status}
+	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, InstanceID: settings.GroupInstanceID, DrainTimeout: settings.DrainTimeout, Status: &status}
 	return consumer.Run(ctx, kafka, in, log, Handler(p, publisher, warnIfAllSkipped(log)))
 }
 
