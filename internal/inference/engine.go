@@ -82,6 +82,7 @@ func Open(config Config, observer Observer) (*Engine, error) {
 	if e.models, err = e.load(config.Tasks); err != nil {
 		return nil, err
 	}
+	returnFreedMemory()
 	e.queue.SetPolicy(e.models.policy)
 	var ctx context.Context
 	ctx, e.stopWorkers = context.WithCancel(context.Background())
@@ -127,6 +128,7 @@ func (e *Engine) Reload() error {
 	if e.closed {
 		return ErrClosed
 	}
+	defer returnFreedMemory()
 	old := e.models
 	fresh, err := e.load(old.Tasks.Names())
 	if err != nil {

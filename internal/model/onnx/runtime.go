@@ -34,6 +34,7 @@ func Load(library string) error {
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return err
 	}
+	mapLargeBlocks()
 	ort.SetSharedLibraryPath(library)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
 		return fmt.Errorf("cannot load ONNX Runtime (\"make build\" fetches it; --onnxruntime, or Runtime.Library in Go, names another copy): %w", err)
