@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -70,11 +71,14 @@ type Report struct {
 	Undeleted []string
 	// Wrong is each message that answers no committed input, or not as that input requires.
 	Wrong []string
+	// Stale is each message that is the last for its id on a topic, though another has a higher
+	// source offset. Compaction would keep it.
+	Stale []Source
 }
 
 func (r Report) String() string {
-	return fmt.Sprintf("%d records (%d posts deleted), %d messages: %d lost, %d not deleted, %d wrong, %d duplicates, %d after a later one",
-		r.Records, r.Deleted, r.Messages, len(r.Lost), len(r.Undeleted), len(r.Wrong), r.Duplicates, r.Reordered)
+	return fmt.Sprintf("%d records (%d posts deleted), %d messages: %d lost, %d not deleted, %d wrong, %d duplicates, %d after a later one, %d of those last",
+		r.Records, r.Deleted, r.Messages, len(r.Lost), len(r.Undeleted), len(r.Wrong), r.Duplicates, r.Reordered, len(r.Stale))
 }
 
 // AtLeastOnce gives an error unless the promises that survive any fault were kept.
@@ -97,6 +101,9 @@ func summarise(kind string, findings []string) error {
 	return fmt.Errorf("%d %s, such as %q", len(findings), kind, findings[:min(3, len(findings))])
 }
 
+// maxTokens is the documented limit on a record. Each word, and each line, is at least one token.
+const maxTokens = 131_072
+
 type kind int
 
 const (
@@ -118,7 +125,7 @@ func classify(r *kgo.Record) input {
 	switch {
 	case r.Value == nil:
 		return input{PlaceOf(r), deletion, string(r.Key), nil}
-	case json.Unmarshal(r.Value, &fields) != nil:
+	case json.Unmarshal(r.Value, &fields) != nil, len(strings.Fields(fields.Text))+strings.Count(fields.Text, "\n") > maxTokens:
 		return input{PlaceOf(r), unreadable, string(r.Key), r.Value}
 	}
 	return input{PlaceOf(r), post, fields.ID, r.Value}
@@ -147,6 +154,11 @@ func Compare(records []*kgo.Record, output Output) Report {
 
 	for task, messages := range output.Answers {
 		newest := report.match(task, readable, messages, func(in input, m *kgo.Record) bool { return answers(task, in, m) })
+		for id, m := range Latest(messages) {
+			if source, _ := SourceOf(m); source.Offset < newest[id].source.Offset {
+				report.Stale = append(report.Stale, PlaceOf(m))
+			}
+		}
 		for id := range deleted {
 			if last, ok := newest[id]; !ok || last.kind != deletion {
 				report.Undeleted = append(report.Undeleted, fmt.Sprintf("%s on %s", id, task))
@@ -157,6 +169,15 @@ func Compare(records []*kgo.Record, output Output) Report {
 		return string(m.Value) == string(in.value) && Header(m, "suasion-reason") != ""
 	})
 	return report
+}
+
+// Latest gives the last of one topic's messages for each key, which is what compaction keeps.
+func Latest(messages []*kgo.Record) map[string]*kgo.Record {
+	latest := map[string]*kgo.Record{}
+	for _, m := range messages {
+		latest[string(m.Key)] = m
+	}
+	return latest
 }
 
 // match pairs one topic's messages with the inputs that each need one there. It

@@ -34,14 +34,15 @@ func TestEachKindOfFaultIsCounted(t *testing.T) {
 	}
 	a, b, tombstone := answer("a", 0), answer("b", 1), message("a", 2, nil)
 	letter := []*kgo.Record{message("c", 3, []byte("cut"))}
-	type counts struct{ lost, undeleted, wrong, duplicates, reordered int }
+	type counts struct{ lost, undeleted, wrong, duplicates, reordered, stale int }
 
 	for name, c := range map[string]struct {
 		answers, dead []*kgo.Record
 		want          counts
 	}{
 		"perfect":                  {[]*kgo.Record{a, b, tombstone}, letter, counts{}},
-		"repeat after a tombstone": {[]*kgo.Record{a, b, tombstone, a}, letter, counts{duplicates: 1, reordered: 1}},
+		"repeat after a tombstone": {[]*kgo.Record{a, b, tombstone, a}, letter, counts{duplicates: 1, reordered: 1, stale: 1}},
+		"both repeated":            {[]*kgo.Record{a, b, tombstone, a, tombstone}, letter, counts{duplicates: 2, reordered: 1}},
 		"no answer":                {[]*kgo.Record{a, tombstone}, letter, counts{lost: 1}},
 		"no tombstone":             {[]*kgo.Record{a, b}, letter, counts{lost: 1, undeleted: 1}},
 		"answer for a deletion":    {[]*kgo.Record{a, b, answer("a", 2)}, letter, counts{lost: 1, undeleted: 1, wrong: 1}},
@@ -51,7 +52,7 @@ func TestEachKindOfFaultIsCounted(t *testing.T) {
 		"altered dead letter":      {[]*kgo.Record{a, b, tombstone}, []*kgo.Record{message("c", 3, []byte("cu"))}, counts{lost: 1, wrong: 1}},
 	} {
 		r := audit.Compare(input, audit.Output{Answers: audit.ByTask{"spans": c.answers}, Dead: c.dead})
-		if got := (counts{len(r.Lost), len(r.Undeleted), len(r.Wrong), r.Duplicates, r.Reordered}); got != c.want {
+		if got := (counts{len(r.Lost), len(r.Undeleted), len(r.Wrong), r.Duplicates, r.Reordered, len(r.Stale)}); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 		harmless := c.want.lost+c.want.undeleted+c.want.wrong == 0

@@ -50,10 +50,13 @@ func runTests(m *testing.M) (code int, err error) {
 func TestNothingIsLostThroughFaults(t *testing.T) {
 	program, err := rig.Build(t.TempDir())
 	rig.Must(t, err)
-	report, history := newRun(t, program).play(plan(*seed, *cycles), *records)
+	run := newRun(t, program)
+	report, history := run.play(plan(*seed, *cycles), *records)
 
 	rig.Must(t, report.AtLeastOnce())
 	rig.Must(t, history.Err())
+	run.requireNoStaleMessage(report)
+	run.requireCompactionKeptTheLatest()
 	if report.Records != *records || report.Deleted == 0 || history.Commits == 0 {
 		t.Errorf("the audit did not see all of the %d records, their deletions and the commits", *records)
 	}

@@ -26,6 +26,7 @@ var killWhileWritesAreHeld = fault{"SIGKILL with writes held", (*run).holdWrites
 
 // faults is in the order of healing, since the later ones wait for a working group.
 var faults = []fault{
+	{"produce quota", (*run).throttle},
 	{"short SIGSTOP", (*run).pause},
 	{"connections cut", (*run).cutConnections},
 	{"SIGKILL", (*run).kill},
@@ -68,8 +69,27 @@ func (r *run) pauseUntilExpelled(target int) func() {
 	resume := r.pause(target)
 	return func() {
 		r.AwaitCaughtUp(r.services()...)
+		r.wakings = append(r.wakings, waking{from: r.Ends(r.resultTopics()...)})
 		resume()
 	}
+}
+
+// throttle gives all the members far less than they write. The brokers keep a connection muted after the quota is lifted.
+func (r *run) throttle(int) func() {
+	set := func(change kadm.AlterClientQuotaOp) {
+		change.Key = "producer_byte_rate"
+		rig.Retry(r.t, "changing the quota", func(ctx context.Context) error {
+			altered, err := r.Admin.AlterClientQuotas(ctx, []kadm.AlterClientQuotaEntry{{
+				Entity: kadm.ClientQuotaEntity{{Type: "client-id", Name: new("suasion")}}, Ops: []kadm.AlterClientQuotaOp{change},
+			}})
+			if err != nil {
+				return err
+			}
+			return altered[0].Err
+		})
+	}
+	set(kadm.AlterClientQuotaOp{Value: 2000})
+	return func() { set(kadm.AlterClientQuotaOp{Remove: true}) }
 }
 
 func (r *run) join(int) func() {

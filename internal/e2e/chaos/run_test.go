@@ -4,6 +4,7 @@ package chaos_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -33,12 +34,16 @@ type run struct {
 	t       *testing.T
 	feed    *rig.Feed
 	members [members]member
+	results *rig.Tail
+	wakings []waking
 }
 
 func newRun(t *testing.T, program rig.Program) *run {
 	r := &run{Site: rig.NewSite(t, program, cluster.Endpoint(rig.Plaintext)), t: t}
 	r.feed = rig.NewFeed(r.Input, partitions, *seed)
+	r.Create(partitions, compacted, r.resultTopics()...)
 	r.CreateAll(partitions)
+	r.results = r.Tail(r.resultTopics()...)
 	for i := range r.members {
 		r.members[i] = r.startMember()
 	}
@@ -56,17 +61,24 @@ func (r *run) play(rounds []round, records int) (audit.Report, audit.History) {
 	struck := 0
 	for i, round := range rounds {
 		started := time.Now()
-		r.playRound(round, r.feed.Mixed(share(records, i, len(rounds))))
+		r.playRound(round, r.recordsOfRound(share(records, i, len(rounds))))
 		struck += len(round)
 		r.t.Logf("round %d of %d took %.0f s: %s", i+1, len(rounds), time.Since(started).Seconds(), round)
 	}
 	r.Finish(r.services()...)
 
-	report := r.Audit()
+	report := r.audit()
 	history, err := audit.Commits(r.Read(audit.OffsetsTopic), r.Group)
 	rig.Must(r.t, err)
 	r.t.Logf("seed %d, %d faults, %s; %d commits, %d backwards", *seed, struck, report, history.Commits, len(history.Backwards))
 	return report, history
+}
+
+// recordsOfRound puts the heavy ones where the first strike meets them.
+func (r *run) recordsOfRound(count int) []*kgo.Record {
+	before := r.feed.Mixed(count / (2 * members))
+	heavy := r.feed.Heavy()
+	return slices.Concat(before, heavy, r.feed.Mixed(count-len(before)-len(heavy)))
 }
 
 // share is the size of one of the near-equal parts of a total.
@@ -98,6 +110,9 @@ func (r *run) playRound(strikes round, records []*kgo.Record) {
 		}
 	}
 	r.settle()
+	if last := len(r.wakings) - 1; last >= 0 && r.wakings[last].to == nil {
+		r.wakings[last].to = r.Ends(r.resultTopics()...)
+	}
 }
 
 // settle waits for full health, so that the next round's faults are the only ones.

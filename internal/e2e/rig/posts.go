@@ -84,6 +84,19 @@ func (f *Feed) Mixed(count int) []*kgo.Record {
 	return records
 }
 
+// Heavy gives three new posts: one with a 900 KB field that compresses to little, a text
+// just under the limit on tokens, and one that is over it.
+func (f *Feed) Heavy() []*kgo.Record {
+	padded := f.Posts(1)[0]
+	padded.Value = fmt.Appendf(padded.Value[:len(padded.Value)-1], `, "raw": %q}`, strings.Repeat("x", 900_000))
+	records := []*kgo.Record{padded}
+	for _, text := range []string{strings.Repeat("the river town. ", 15_000), Text(1) + strings.Repeat("\na", 100_000)} {
+		records = append(records, Post(f.topic, f.posts%f.partitions, f.id(f.posts), text))
+		f.posts++
+	}
+	return records
+}
+
 func (f *Feed) id(post int) string { return fmt.Sprint(f.topic, "-", post) }
 
 // version varies the length, so that batching reorders the records.
