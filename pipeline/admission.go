@@ -18,6 +18,8 @@ const (
 	// A lane holds this much for each worker, or the second for each token of a batch if
 	// that is more. It is enough to fill batches, and little enough to finish within a drain.
 	laneWeightPerWorker, laneWeightPerToken = 32 << 10, 32
+	// tokenWeight is about the bytes of one token.
+	tokenWeight = 4
 	// heldBytesPerWeight charges a window a little for the bytes that are only held.
 	heldBytesPerWeight = 16
 	// leastWeight bounds the number of tiny records in flight.
@@ -110,11 +112,11 @@ func weighText(s string) (weight int) {
 	for i, r := range s {
 		switch {
 		case r >= utf8.RuneSelf:
-			weight += bytesPerToken * max(1, utf8.RuneCount(norm.NFKC.PropertiesString(s[i:]).Decomposition()))
+			weight += tokenWeight * max(1, utf8.RuneCount(norm.NFKC.PropertiesString(s[i:]).Decomposition()))
 		case r == ' ' || unicode.IsLetter(r):
 			weight++
 		default:
-			weight += bytesPerToken
+			weight += tokenWeight
 		}
 	}
 	return weight

@@ -117,7 +117,10 @@ func TestTooMuchWorkIsRefusedBeforeAnyModelRuns(t *testing.T) {
 	p := open(t, o)
 	fillers := strings.TrimSuffix(strings.Repeat(`"it",`, 64), ",")
 	for want, values := range map[string][][]byte{
-		"over the limit of 65536 tokens": {post(strings.Repeat("a\n", 128_000)), post("Well" + strings.Repeat("?,", 100_000))},
+		"the limit of 131072 tokens": {
+			post(strings.Repeat("the cat, ", 20_000)), // under it for each bundle alone
+			post(strings.Repeat("a\n", 128_000)), post("Well" + strings.Repeat("?,", 100_000)),
+		},
 		"once it is normalised, over the limit of 1048576": {
 			post("This is an English sentence." + strings.Repeat("\n\ufdfa", 63_990)),
 			fmt.Appendf(nil, `{"clarification": {"before": %q, "sentence": "Dry ___.", "fillers": [%s]}}`, strings.Repeat("\ufdfa", 2000), fillers),
@@ -137,12 +140,12 @@ func TestTooMuchWorkIsRefusedBeforeAnyModelRuns(t *testing.T) {
 func TestTheTokenLimitLeavesProseAloneAndRisesWithTheLimitOnBytes(t *testing.T) {
 	o := options()
 	o.Models = toy
-	signs := post(strings.Repeat("the, ", 40_000))
+	signs := post(strings.Repeat("a, ", 70_000))
 	results := stream(t, open(t, o), post(strings.Repeat("the river town. ", 16_000)), signs)
 	if results[0].Outcome != record.Scored || results[1].Cause != record.TooLarge {
 		t.Errorf("prose was %s (%s), and signs were %s", results[0].Outcome, results[0].Reason, results[1].Outcome)
 	}
-	o.Input.MaxTextBytes = 400_000
+	o.Input.MaxTextBytes = 600_000
 	if result := stream(t, open(t, o), signs)[0]; result.Outcome != record.Scored {
 		t.Errorf("with a higher limit: %s", result.Reason)
 	}

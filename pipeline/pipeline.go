@@ -40,11 +40,11 @@ func Open(options Options) (*Pipeline, error) {
 }
 
 func open(options Options, config inference.Config) (_ *Pipeline, err error) {
-	p := &Pipeline{cache: newCache(options.CachePosts), admission: newAdmission(config)}
+	p := &Pipeline{cache: newCache(options.CachePosts)}
 	if p.stages, err = newStages(options); err != nil {
 		return nil, err
 	}
-	config.MaxTokens = p.maxTokens
+	config.MaxTokens, p.admission = p.maxTokens, newAdmission(config)
 	limits := options.Input
 	if p.texts, err = (Input{Preset: Plain, MaxRecordBytes: limits.MaxRecordBytes, MaxTextBytes: limits.MaxTextBytes}).extractor(); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"runtime"
 	"slices"
 	"time"
@@ -51,7 +52,7 @@ func timeMembers(m *model.Model, w workload, stride int) (spent time.Duration, _
 		sequences[member] = map[int][]model.Sequence{}
 	}
 	for i := range ceilingPosts {
-		encoding, err := ensemble.EncodeText(m, text.Normalize(w.text(i)), 0)
+		encoding, err := ensemble.EncodeText(m, text.Normalize(w.text(i)), math.MaxInt)
 		if err != nil {
 			return 0, err
 		}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/suasion/suasion/internal/eval/example"
@@ -45,7 +46,7 @@ type gradeTarget struct {
 // Encode gives the sequences of an example for some of a model's tasks.
 func Encode(m *model.Model, tasks task.Set, e *example.Example) ([]TrainingSequence, error) {
 	tasks = labelledFor(e, tasks)
-	encoding, err := tasks[0].Encode(m, e.Post, 0)
+	encoding, err := tasks[0].Encode(m, e.Post, math.MaxInt)
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", e.Line, err)
 	}

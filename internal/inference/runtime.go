@@ -2,6 +2,7 @@ package inference
 
 import (
 	"cmp"
+	"math"
 	"runtime"
 	"time"
 
@@ -31,7 +32,7 @@ type Config struct {
 	// Workers counts those of all devices.
 	Workers int
 	Batch   batch.Policy
-	// MaxTokens is the most that a text may have for any tokenizer, or 0 for no limit.
+	// MaxTokens bounds the sequences of one post, over all bundles. An ensemble counts as its largest member.
 	MaxTokens int
 }
 
@@ -41,7 +42,7 @@ func (r Runtime) Config(models, tasks []string) (Config, error) {
 	library, err := r.findLibrary()
 	return Config{
 		Models: r.FindModels(models), Tasks: tasks, Library: library,
-		Devices: devices, Workers: r.WorkersPerDevice() * devices.Count(), Batch: r.Batching(),
+		Devices: devices, Workers: r.WorkersPerDevice() * devices.Count(), Batch: r.Batching(), MaxTokens: math.MaxInt,
 	}, err
 }
 

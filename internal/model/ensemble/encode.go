@@ -5,7 +5,6 @@ package ensemble
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/suasion/suasion/internal/model"
 	"github.com/suasion/suasion/internal/model/tokenizer"
@@ -31,16 +30,15 @@ type Piece struct {
 // Encoding is all the sequences that one model needs for one post.
 type Encoding struct {
 	Pieces []Piece
+	// Tokens is the length of all the sequences of one member, for the member that has most.
+	Tokens int
 
 	model        *model.Model
 	units, words int
 }
 
-// ErrTooLong marks a text that would ask too much work of a model.
-var ErrTooLong = errors.New("the text is too long")
-
 // EncodeText lays a text out in sentence groups, and long groups in windows.
-// It stops with ErrTooLong after maxTokens for one member, unless that is 0.
+// It gives up once Tokens is over maxTokens, and the encoding is then incomplete.
 func EncodeText(m *model.Model, t *text.Text, maxTokens int) (*Encoding, error) {
 	groups := t.Groups(m.Bundle.GroupWords)
 	e := &Encoding{model: m, units: len(groups), words: len(t.Words)}
@@ -50,10 +48,6 @@ func EncodeText(m *model.Model, t *text.Text, maxTokens int) (*Encoding, error) 
 			tokens, words, err := tokenize(member.Tokenizer.EncodeLegible, t, group)
 			if err != nil {
 				return nil, err
-			}
-			// A group with no token still costs a window.
-			if total += max(1, len(tokens)); maxTokens > 0 && total > maxTokens {
-				return nil, fmt.Errorf("%w: it is over the limit of %d tokens", ErrTooLong, maxTokens)
 			}
 			for _, w := range Windows(len(tokens), member.Window-template.Overhead(), member.Overlap) {
 				piece := Piece{Member: member, Unit: unit}
@@ -67,7 +61,10 @@ func EncodeText(m *model.Model, t *text.Text, maxTokens int) (*Encoding, error) 
 				copy(piece.Words[first:], words[w.Tokens.Start:w.Tokens.End])
 				shift := first - w.Tokens.Start
 				piece.Keep = text.Range{Start: w.Keep.Start + shift, End: w.Keep.End + shift}
-				e.Pieces = append(e.Pieces, piece)
+				total += len(piece.Sequence.IDs)
+				if e.Pieces, e.Tokens = append(e.Pieces, piece), max(e.Tokens, total); total > maxTokens {
+					return e, nil
+				}
 			}
 		}
 	}
@@ -89,12 +86,14 @@ type Filling struct {
 func EncodeFillings(m *model.Model, fillings []Filling) (*Encoding, error) {
 	e := &Encoding{model: m, units: len(fillings)}
 	for _, member := range m.Members {
+		total := 0
 		for unit, filling := range fillings {
 			sequence, err := fillerSequence(member, filling)
 			if err != nil {
 				return nil, err
 			}
-			e.Pieces = append(e.Pieces, Piece{Member: member, Sequence: sequence, Unit: unit})
+			total += len(sequence.IDs)
+			e.Pieces, e.Tokens = append(e.Pieces, Piece{Member: member, Sequence: sequence, Unit: unit}), max(e.Tokens, total)
 		}
 	}
 	return e, nil

@@ -3,6 +3,7 @@ package ensemble_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -68,7 +69,7 @@ func ensembleOf(groupWords int, members ...*model.Member) *model.Model {
 // channels are its id, and a sequence's technique score is its highest id.
 func pool(t *testing.T, m *model.Model, s, task string) (firstChannels []float32) {
 	t.Helper()
-	encoding, err := ensemble.EncodeText(m, text.Normalize(s), 0)
+	encoding, err := ensemble.EncodeText(m, text.Normalize(s), math.MaxInt)
 	if err != nil {
 		t.Fatal(err)
 	}
