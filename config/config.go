@@ -32,7 +32,7 @@ type Settings struct {
 	Group           string        `key:"group" scope:"kafka" help:"consumer group; a new one starts at the earliest offset"`
 	GroupInstanceID string        `key:"group_instance_id" scope:"kafka" help:"makes run a static member of its group, so that a restart within 30s causes no rebalance; each process needs its own"`
 	OutputPrefix    string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK, PREFIX.skipped and PREFIX.dead"`
-	CreateTopics    bool          `key:"create_topics" scope:"kafka" help:"create missing output topics, with the first input topic's partition count and the brokers' other defaults"`
+	CreateTopics    bool          `key:"create_topics" scope:"kafka" help:"create missing output topics, with the first input topic's partition count, compacted so that tombstones erase, and with no longer retention than the input's"`
 	IDFromKey       bool          `key:"id_from_key" scope:"kafka" help:"take a post's id from the record's key"`
 	CopyHeaders     []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
 	ConnectWait     time.Duration `key:"connect_wait" scope:"kafka" help:"how long to wait at the start for a broker that cannot be reached"`

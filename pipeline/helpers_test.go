@@ -108,6 +108,9 @@ type answers struct {
 func decode(t *testing.T, result record.Result) (a answers) {
 	t.Helper()
 	for _, message := range result.Messages {
+		if message.Task == record.SkippedList {
+			continue
+		}
 		var into any = &a
 		if message.Task == bundle.Discourse {
 			into = &a.Discourse

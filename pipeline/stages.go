@@ -146,8 +146,10 @@ func (p *Pipeline) answer(ctx context.Context, flow *batch.Flow, models *inferen
 	return found, nil
 }
 
-// addMessages gives each task its answer's message. After an edit or a deletion, a task with no answer gets a tombstone.
+// addMessages gives each task its answer's message. After an edit or a deletion, a task with no answer
+// gets a tombstone, and so does the list of skipped posts unless the post is on it.
 func (s stages) addMessages(result record.Result, in extracted, tasks task.Set, found answers) record.Result {
+	replaces := in.post.Kind == extract.Deleted || in.post.Kind == extract.Edited
 	for _, t := range tasks {
 		switch i := slices.IndexFunc(found, func(a encodedAnswer) bool { return a.task == t.Name }); {
 		case i >= 0:
@@ -157,9 +159,12 @@ func (s stages) addMessages(result record.Result, in extracted, tasks task.Set, 
 			}
 			s.observer.Labelled(t.Name, found[i].labels)
 			result.Messages = append(result.Messages, record.Message{Task: t.Name, Value: value})
-		case in.post.Kind == extract.Deleted || in.post.Kind == extract.Edited:
+		case replaces:
 			result.Messages = append(result.Messages, record.Message{Task: t.Name})
 		}
+	}
+	if replaces && result.Cause != record.Foreign {
+		result.Messages = append(result.Messages, record.Message{Task: record.SkippedList})
 	}
 	result.Messages = append(result.Messages, replacedTombstones(in.post.Replaced, tasks)...)
 	return result

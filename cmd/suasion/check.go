@@ -105,7 +105,11 @@ func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, se
 	if settings.CreateTopics && isMissingTopics(err) {
 		detail, err = detail+" (the missing ones would be created)", nil
 	}
-	list.passed("output topics", detail, cmp.Or(service.RefuseLoop(settings, tasks), service.HintAtCreating(err, outputs)))
+	warnings, unfit := service.InspectOutputs(ctx, kafka, settings, outputs)
+	list.passed("output topics", detail, cmp.Or(service.RefuseLoop(settings, tasks), service.HintAtCreating(err, outputs), unfit))
+	for _, warning := range warnings {
+		list.note("warning %s", warning)
+	}
 
 	dryRun, err := newDryRun(settings)
 	if err != nil {

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol/metadata"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -16,45 +19,58 @@ const (
 	brokerDefault = -1
 )
 
-// CreateTopics makes those of the topics that are missing, with the broker's
-// default replication factor, and returns once they can be used. Existing
-// topics are left as they are, so several processes may race to call it.
-func (c *Cluster) CreateTopics(ctx context.Context, partitions int, topics ...string) error {
+// CreateTopics makes the topics, with the broker's default replication factor, and
+// returns once they can be used. Each topic's settings are given with the most
+// important first, and those that the cluster refuses are left out. Existing topics
+// are left as they are, so several processes may race to call it.
+func (c *Cluster) CreateTopics(ctx context.Context, partitions int, topics map[string][]kafka.ConfigEntry) error {
 	if partitions < 1 || partitions > math.MaxInt32 {
 		return fmt.Errorf("a topic cannot have %d partitions", partitions)
 	}
+	names := slices.Sorted(maps.Keys(topics))
 	// Asking first spares an account that may not create topics from a refusal.
-	err := c.RequireTopics(ctx, topics...)
+	err := c.RequireTopics(ctx, names...)
 	missing, ok := errors.AsType[*MissingTopicsError](err)
 	if !ok {
 		return err
 	}
-	err = RetryFor(ctx, createTimeout, "creating topics", func(ctx context.Context) error {
-		return c.create(ctx, partitions, missing.Topics)
-	})
-	if err != nil {
+	// Side by side, since kafka-go waits for each new topic to reach its cache.
+	creations, creating := errgroup.WithContext(ctx)
+	for _, topic := range missing.Topics {
+		creations.Go(func() error {
+			return RetryFor(creating, createTimeout, "creating topics", func(ctx context.Context) error {
+				return c.create(ctx, topic, partitions, topics[topic])
+			})
+		})
+	}
+	if err := creations.Wait(); err != nil {
 		return err
 	}
 	return RetryFor(ctx, createTimeout, "waiting for the new topics", func(ctx context.Context) error {
-		return c.checkLeaders(ctx, topics)
+		return c.checkLeaders(ctx, names)
 	})
 }
 
-func (c *Cluster) create(ctx context.Context, partitions int, topics []string) error {
-	var request kafka.CreateTopicsRequest
-	for _, topic := range topics {
-		request.Topics = append(request.Topics, kafka.TopicConfig{Topic: topic, NumPartitions: partitions, ReplicationFactor: brokerDefault})
-	}
-	response, err := c.Client().CreateTopics(ctx, &request)
-	if err != nil {
-		return err
-	}
-	for _, topic := range topics {
-		if err := response.Errors[topic]; err != nil && !errors.Is(err, kafka.TopicAlreadyExists) {
+// create tries the subsets of the settings from the best down, as a refusal does not say which it is for.
+func (c *Cluster) create(ctx context.Context, topic string, partitions int, settings []kafka.ConfigEntry) error {
+	for subset := 1<<len(settings) - 1; ; subset-- {
+		config := kafka.TopicConfig{Topic: topic, NumPartitions: partitions, ReplicationFactor: brokerDefault}
+		for i, setting := range settings {
+			if subset&(1<<(len(settings)-1-i)) != 0 {
+				config.ConfigEntries = append(config.ConfigEntries, setting)
+			}
+		}
+		response, err := c.Client().CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{config}})
+		if err != nil {
+			return err
+		}
+		switch err := response.Errors[topic]; {
+		case err == nil, errors.Is(err, kafka.TopicAlreadyExists):
+			return nil
+		case subset == 0 || !errors.Is(err, kafka.InvalidConfiguration) && !errors.Is(err, kafka.PolicyViolation):
 			return fmt.Errorf("topic %q: %w", topic, err)
 		}
 	}
-	return nil
 }
 
 // checkLeaders asks the pool's cache and every bootstrap broker that is up,

@@ -3,6 +3,7 @@ package cluster_test
 import (
 	"testing"
 
+	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -11,6 +12,15 @@ import (
 	"github.com/suasion/suasion/internal/cluster"
 	"github.com/suasion/suasion/internal/kafkatest"
 )
+
+// plain gives the topics no settings.
+func plain(names ...string) map[string][]kafka.ConfigEntry {
+	topics := map[string][]kafka.ConfigEntry{}
+	for _, name := range names {
+		topics[name] = nil
+	}
+	return topics
+}
 
 func wantPartitions(t *testing.T, c *cluster.Cluster, want map[string]int) {
 	t.Helper()
@@ -27,7 +37,7 @@ func TestMissingTopicsAreMadeAndUsableAtOnceWhileOthersStayAsTheyAre(t *testing.
 	c := connect(t, cluster.Security{}, fake.ListenAddrs()...)
 	wantPartitions(t, c, map[string]int{"out.spans": 1})
 
-	kafkatest.Must(t, c.CreateTopics(kafkatest.Context(t), 5, "out.spans", "out.dead", "out.techniques", "out.dead"))
+	kafkatest.Must(t, c.CreateTopics(kafkatest.Context(t), 5, plain("out.spans", "out.dead", "out.techniques", "out.dead")))
 
 	wantPartitions(t, c, map[string]int{"out.spans": 1, "out.dead": 5, "out.techniques": 5})
 	if replicas := fake.TopicInfo("out.dead").NumReplicas; replicas != 3 {
@@ -42,7 +52,7 @@ func TestProcessesMayRaceToMakeTheSameTopics(t *testing.T) {
 	for range 4 {
 		c := connect(t, cluster.Security{}, fake.ListenAddrs()...)
 		racers.Go(func() error {
-			if err := c.CreateTopics(ctx, 2, "a", "b"); err != nil {
+			if err := c.CreateTopics(ctx, 2, plain("a", "b")); err != nil {
 				return err
 			}
 			_, err := c.Partitions(ctx, "b")
@@ -57,8 +67,8 @@ func TestAnAccountThatMayNotCreateTopicsFailsOnlyIfOneIsMissing(t *testing.T) {
 	k := kafkatest.Start(t, 1, "out.spans")
 	k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.CreateTopics}, Err: kerr.TopicAuthorizationFailed, Count: -1})
 
-	kafkatest.Must(t, k.Cluster.CreateTopics(kafkatest.Context(t), 1, "out.spans"))
-	kafkatest.WantError(t, k.Cluster.CreateTopics(kafkatest.Context(t), 1, "out.spans", "out.dead"), `"out.dead"`, "Authorization Failed")
+	kafkatest.Must(t, k.Cluster.CreateTopics(kafkatest.Context(t), 1, plain("out.spans")))
+	kafkatest.WantError(t, k.Cluster.CreateTopics(kafkatest.Context(t), 1, plain("out.spans", "out.dead")), `"out.dead"`, "Authorization Failed")
 }
 
 func TestCreationIsRetriedWhileTheControllerMoves(t *testing.T) {
@@ -66,8 +76,8 @@ func TestCreationIsRetriedWhileTheControllerMoves(t *testing.T) {
 	k := kafkatest.Start(t, 1)
 	k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.CreateTopics}, Err: kerr.NotController, Count: 2})
 
-	kafkatest.Must(t, k.Cluster.CreateTopics(kafkatest.Context(t), 2, "out.dead"))
+	kafkatest.Must(t, k.Cluster.CreateTopics(kafkatest.Context(t), 2, plain("out.dead")))
 
 	wantPartitions(t, k.Cluster, map[string]int{"out.dead": 2})
-	kafkatest.WantError(t, k.Cluster.CreateTopics(kafkatest.Context(t), 0, "out.spans"), "0 partitions")
+	kafkatest.WantError(t, k.Cluster.CreateTopics(kafkatest.Context(t), 0, plain("out.spans")), "0 partitions")
 }

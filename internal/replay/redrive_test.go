@@ -121,7 +121,7 @@ func TestStubsAndOtherRecordsAreNamedAndHoldUpNoOtherLetter(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, answers)
 	kafkatest.Must(t, k.Fake().CreateTopic(dead, 1, map[string]string{"max.message.bytes": "2000"}))
-	writeDeadLetters(t, k, post(41, strings.Repeat("secret", 1000)))
+	writeDeadLetters(t, k, post(41, "secret"+kafkatest.Noise(8000)))
 	k.Produce(&kgo.Record{Topic: dead, Value: []byte("secret")})
 	writeDeadLetters(t, k, post(42, "secret"))
 

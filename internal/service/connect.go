@@ -72,7 +72,16 @@ func Connect(ctx context.Context, settings config.Settings, tasks []string, log 
 		err = HintAtCreating(err, outputs)
 	} else if err = awaitTopics(ctx, c, settings.Topics, settings.ConnectWait, log); err == nil {
 		// Never an input topic: a mistyped one would look like a quiet stream.
-		err = createLike(ctx, c, settings.Topics[0], outputs)
+		err = createOutputs(ctx, c, settings, outputs)
+	}
+	var warnings []string
+	if err == nil {
+		warnings, err = InspectOutputs(ctx, c, settings, outputs)
+	}
+	if settings.CreateTopics { // whoever makes the topics by other means has `check` for this
+		for _, warning := range warnings {
+			log.Warn("an output topic may keep deleted posts", zap.String("finding", warning))
+		}
 	}
 	if err != nil {
 		c.Close()
@@ -106,13 +115,4 @@ func awaitTopics(ctx context.Context, c *cluster.Cluster, topics []string, wait 
 			return ctx.Err()
 		}
 	}
-}
-
-// createLike creates topics with as many partitions as template has.
-func createLike(ctx context.Context, c *cluster.Cluster, template string, topics []string) error {
-	partitions, err := c.Partitions(ctx, template)
-	if err != nil {
-		return err
-	}
-	return c.CreateTopics(ctx, partitions, topics...)
 }

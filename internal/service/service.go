@@ -58,6 +58,9 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 	watching, stopWatching := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
 	watcher.Go(func() { logStalls(watching, settings.StallTimeout, state, log) })
+	watcher.Go(func() {
+		producer.RollSegments(watching, kafka, producer.Topics{Prefix: settings.OutputPrefix}, OutputTopics(settings.OutputPrefix, p.TaskNames()), log)
+	})
 	defer watcher.Wait()
 	defer stopWatching()
 
