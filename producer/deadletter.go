@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/segmentio/kafka-go"
 
@@ -14,7 +13,7 @@ import (
 // Headers on dead letters. They follow the record's own headers, so where a
 // name appears twice the last one is this producer's.
 const (
-	// HeaderSourceTimestamp is the input record's time, in RFC 3339.
+	// HeaderSourceTimestamp is the input record's time, in RFC 3339. Tombstones have it too.
 	HeaderSourceTimestamp = "suasion-source-timestamp"
 	// HeaderReason says why the record failed.
 	HeaderReason = "suasion-reason"
@@ -54,7 +53,7 @@ func (d deadLetter) message() *message {
 	}
 	m.headers = append(m.headers, sourceHeaders(source)...)
 	m.headers = append(m.headers,
-		header(HeaderSourceTimestamp, source.Timestamp.UTC().Format(time.RFC3339Nano)),
+		timeHeader(source),
 		header(HeaderReason, shorten(d.reason)),
 		header(HeaderFormat, deadLetterFormat),
 	)

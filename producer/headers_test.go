@@ -53,7 +53,7 @@ func TestChosenHeadersReachAnswersAndTombstonesButCannotForgeASource(t *testing.
 		"suasion-source-topic=posts", "suasion-source-partition=3", "suasion-source-offset=7",
 	}
 	equal(t, want, headers(k.Records(techniques)[0]))
-	equal(t, want, headers(k.Records(spans)[0]))
+	equal(t, append(want, "suasion-source-timestamp=2026-01-05T09:30:00Z"), headers(k.Records(spans)[0]))
 	equal(t, 3, len(k.Records(techniques)[1].Headers))
 }
 

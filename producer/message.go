@@ -36,11 +36,12 @@ type message struct {
 
 func (p *Producer) taskMessages(result record.Result) []*message {
 	source := result.Record.Source
-	headers := append(p.copiedHeaders(result.Record), sourceHeaders(source)...)
+	copied := slices.Clip(p.copiedHeaders(result.Record))
 	messages := make([]*message, len(result.Messages))
 	for i, m := range result.Messages {
 		key := []byte(cmp.Or(m.Key, result.ID))
-		messages[i] = &message{topic: p.topics.Task(m.Task), source: source, key: key, value: m.Value, headers: headers}
+		messages[i] = &message{topic: p.topics.Task(m.Task), source: source, key: key, value: m.Value}
+		messages[i].headers = append(copied, messages[i].ownHeaders()...)
 		messages[i].fallback = messages[i].shrink
 	}
 	return messages

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/suasion/suasion/pipeline/record"
@@ -35,21 +34,17 @@ func Original(letter record.Record) (record.Record, error) {
 	if own < 0 {
 		return record.Record{}, errNotADeadLetter
 	}
-	added := map[string]string{}
-	for _, h := range letter.Headers[own:] {
-		added[h.Key] = string(h.Value)
-	}
+	added := headerValues(letter.Headers[own:])
 	if format := added[HeaderFormat]; format != "" && format != deadLetterFormat {
 		return record.Record{}, errors.New("it is in a dead-letter format that this version does not know")
 	}
 
-	partition, partitionErr := strconv.ParseUint(added[HeaderSourcePartition], 10, 31)
-	offset, offsetErr := strconv.ParseUint(added[HeaderSourceOffset], 10, 63)
-	timestamp, timestampErr := time.Parse(time.RFC3339Nano, added[HeaderSourceTimestamp])
-	if errors.Join(partitionErr, offsetErr, timestampErr) != nil || added[HeaderFormat] == "" || !record.IsTopicName(added[HeaderSourceTopic]) {
+	source, placed := parsePlace(added)
+	timestamp, err := time.Parse(time.RFC3339Nano, added[HeaderSourceTimestamp])
+	if !placed || err != nil || added[HeaderFormat] == "" {
 		return record.Record{}, errNotADeadLetter
 	}
-	source := record.Source{Topic: added[HeaderSourceTopic], Partition: int(partition), Offset: int64(offset), Timestamp: timestamp}
+	source.Timestamp = timestamp
 
 	switch omitted := added[HeaderOmitted]; omitted {
 	case "":

@@ -38,7 +38,11 @@ func TestAnswersAndTombstonesCarryTheIDAndTheSource(t *testing.T) {
 		equal(t, 1, len(records))
 		equal(t, "p1", string(records[0].Key))
 		equal(t, value, records[0].Value)
-		equal(t, []string{"suasion-source-topic=posts", "suasion-source-partition=3", "suasion-source-offset=41"}, headers(records[0]))
+		want := []string{"suasion-source-topic=posts", "suasion-source-partition=3", "suasion-source-offset=41"}
+		if value == nil {
+			want = append(want, "suasion-source-timestamp=2026-01-05T09:30:00Z")
+		}
+		equal(t, want, headers(records[0]))
 	}
 }
 

@@ -13,7 +13,7 @@ const maxKeptHeaderBytes = 1024
 // shrink is a result's or a tombstone's fallback. It leaves out what a reader can
 // do without, and returns nil when there is nothing more of that.
 func (m message) shrink(error) *message {
-	own := sourceHeaders(m.source)
+	own := m.ownHeaders()
 	copied := m.headers[:slices.IndexFunc(m.headers, func(h record.Header) bool { return h.Key == HeaderSourceTopic })]
 	if len(copied) > 0 && (m.value == nil || record.Record{Headers: copied}.Size() > maxKeptHeaderBytes) {
 		m.headers = append(own, header(HeaderOmitted, "headers"))

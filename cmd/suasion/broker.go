@@ -7,6 +7,7 @@ import (
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/demo/broker"
 	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/replay"
 	"github.com/suasion/suasion/internal/service"
 )
 
@@ -35,7 +36,7 @@ func brokerCommand() *cobra.Command {
 func defaultTopics() []string {
 	defaults := config.Defaults()
 	topics := defaults.Topics
-	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + replaySuffix} {
+	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + replay.OwnSuffix} {
 		topics = append(topics, service.OutputTopics(prefix, bundle.StandardTasks)...)
 	}
 	return topics

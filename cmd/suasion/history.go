@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -24,16 +25,34 @@ type history struct {
 	handle  consumer.Handler
 }
 
+// historyFlags are those that replay and redrive share, beyond the settings.
+type historyFlags struct {
+	rate   float64
+	window int
+	// inputs are the configured input topics, which redrive only checks.
+	inputs []string
+}
+
+func addHistoryFlags(cmd *cobra.Command) *historyFlags {
+	var flags historyFlags
+	cmd.Flags().Float64Var(&flags.rate, "rate", 0, "most records a second for this process (default: no limit)")
+	cmd.Flags().IntVar(&flags.window, "window", replay.DefaultWindow, "ids that one reading of the history checks for later edits and deletions; more take more memory")
+	return &flags
+}
+
 // scoreHistory loads the models, connects, calls work and prints its summary.
-func scoreHistory(cmd *cobra.Command, settings config.Settings, rate float64, work func(context.Context, history) (replay.Summary, error)) error {
+func scoreHistory(cmd *cobra.Command, settings config.Settings, flags *historyFlags, work func(context.Context, history) (replay.Summary, error)) error {
 	var terminal io.Writer
 	if isTerminal(cmd.ErrOrStderr()) {
 		terminal = cmd.ErrOrStderr()
 	}
 	display := replay.NewDisplay(cmd.OutOrStdout(), terminal, newLogger(cmd.ErrOrStderr(), zap.InfoLevel))
-	options := replay.Options{LiveGroup: settings.Group, OutputPrefix: settings.OutputPrefix, Rate: rate, DrainTimeout: settings.DrainTimeout, Display: display}
+	options := replay.Options{LiveGroup: settings.Group, OutputPrefix: settings.OutputPrefix, Rate: flags.rate, DrainTimeout: settings.DrainTimeout, Display: display}
 	if err := options.Validate(); err != nil {
 		return err
+	}
+	if flags.window < 1 {
+		return fmt.Errorf("--window is %d: it must be a number of ids, at least 1", flags.window)
 	}
 
 	err := withPipeline(settings, func(p *pipeline.Pipeline) error {
@@ -43,6 +62,7 @@ func scoreHistory(cmd *cobra.Command, settings config.Settings, rate float64, wo
 		}
 		defer kafka.Close()
 		out, tally := service.NewProducer(kafka, settings, display.Log()), replay.Tally{}
+		options.Guard = &replay.Guard{Pipeline: p, Repairs: service.NewProducer(kafka, settings, display.Log()), Inputs: flags.inputs, Window: flags.window}
 		summary, err := work(cmd.Context(), history{kafka, p.TaskNames(), options, service.Handler(p, out, tally.Count)})
 		if err != nil {
 			return err

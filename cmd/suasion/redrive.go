@@ -16,16 +16,16 @@ func redriveCommand() *cobra.Command {
 		Short: "Score the dead letters again, under their original source, and exit",
 		Args:  cobra.NoArgs,
 	}
-	rate := cmd.Flags().Float64("rate", 0, rateHelp)
+	flags := addHistoryFlags(cmd)
 
 	withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
-		settings.Topics = []string{producer.Topics{Prefix: settings.OutputPrefix}.Dead()}
-		return scoreHistory(cmd, settings, *rate, func(ctx context.Context, h history) (replay.Summary, error) {
+		flags.inputs, settings.Topics = settings.Topics, []string{producer.Topics{Prefix: settings.OutputPrefix}.Dead()}
+		return scoreHistory(cmd, settings, flags, func(ctx context.Context, h history) (replay.Summary, error) {
 			return replay.Redrive(ctx, h.kafka, h.options, h.handle)
 		})
 	}, config.Kafka, config.Posts, config.Models)
 
-	cmd.Flags().Lookup("topic").Usage = "not used: each dead letter names its own"
+	cmd.Flags().Lookup("topic").Usage = "the service's input topics, where later edits and deletions are looked for, as in those that the letters name"
 	cmd.Flags().Lookup("group").Usage = "the live group, which is left alone; redrive keeps its place in GROUP.redrive"
 	return cmd
 }

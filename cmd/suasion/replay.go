@@ -14,11 +14,7 @@ import (
 	"github.com/suasion/suasion/internal/service"
 )
 
-const (
-	prefixFlag   = "output-prefix"
-	replaySuffix = ".replay"
-	rateHelp     = "most records a second for this process (default: no limit)"
-)
+const prefixFlag = "output-prefix"
 
 func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -32,12 +28,12 @@ func replayCommand() *cobra.Command {
 		"start of the range: earliest, latest, a date, an RFC 3339 time, an age such as 48h, or offsets such as 0:100,1:250")
 	cmd.Flags().Var(boundFlag{&request.To, now}, "to", "end of the range, which is left out; written like --from (default: latest)")
 	cmd.Flags().StringVar(&request.Job, "job", "", "keep the range and the progress in Kafka under this name, to resume it or share it")
-	rate := cmd.Flags().Float64("rate", 0, rateHelp)
+	flags := addHistoryFlags(cmd)
 
 	withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
 		// A settings file or an environment variable that the live service shares must not send a replay to its topics.
 		if !cmd.Flags().Changed(prefixFlag) {
-			settings.OutputPrefix += replaySuffix
+			settings.OutputPrefix += replay.OwnSuffix
 		}
 		if err := request.Validate(); err != nil {
 			return err
@@ -47,14 +43,15 @@ func replayCommand() *cobra.Command {
 				return fmt.Errorf("topic %q would be both input and output: give another --%s", topic, prefixFlag)
 			}
 		}
-		return scoreHistory(cmd, settings, *rate, func(ctx context.Context, h history) (replay.Summary, error) {
+		flags.inputs = settings.Topics
+		return scoreHistory(cmd, settings, flags, func(ctx context.Context, h history) (replay.Summary, error) {
 			request.Topics, request.Tasks = settings.Topics, h.tasks
 			return replay.Run(ctx, h.kafka, request, h.options, h.handle)
 		})
 	}, config.Kafka, config.Posts, config.Models)
 
 	prefix := cmd.Flags().Lookup(prefixFlag)
-	prefix.Usage, prefix.DefValue = prefix.Usage+" (default: the configured prefix and "+replaySuffix+")", ""
+	prefix.Usage, prefix.DefValue = prefix.Usage+" (default: the configured prefix and "+replay.OwnSuffix+")", ""
 	cmd.Flags().Lookup("group").Usage = "the live group, which is left alone; a job's group is GROUP.replay.NAME"
 	return cmd
 }

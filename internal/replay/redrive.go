@@ -29,7 +29,7 @@ func Redrive(ctx context.Context, c *cluster.Cluster, options Options, handle co
 	}
 
 	var notRedriven atomic.Int64
-	summary, err := read(ctx, c, consumer.Plan{Ranges: ranges}, group, options,
+	summary, err := read(ctx, c, consumer.Plan{Ranges: ranges}, group, topic, options,
 		unwrapping(handle, func(letter record.Source, reason error) error {
 			notRedriven.Add(1)
 			return options.Display.println(describeUnusable(letter, reason, options.OutputPrefix))

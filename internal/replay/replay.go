@@ -1,6 +1,11 @@
 // Package replay scores a fixed part of Kafka's history and then stops: a range
 // of the input topics (Run), or the dead letters that have gathered (Redrive).
 // Neither joins the live consumer group or moves its offsets.
+//
+// Neither leaves a superseded result as the last message for its id. guard.go leaves
+// out the records that have a later version, by a ledger (ledger.go) of what the input
+// and the output say about the ids at hand (window.go). settle.go checks again after
+// each write, and repair.go writes the latest version where a race was lost.
 package replay
 
 import (
@@ -35,6 +40,8 @@ type Options struct {
 	Rate         float64
 	DrainTimeout time.Duration
 	Display      *Display
+	// Guard may be nil for a handler that publishes nothing.
+	Guard *Guard
 }
 
 // Validate checks what can be checked without Kafka.
@@ -86,7 +93,7 @@ func Run(ctx context.Context, c *cluster.Cluster, request Request, options Optio
 	if err != nil {
 		return Summary{}, err
 	}
-	return read(ctx, c, plan, group, options, handle)
+	return read(ctx, c, plan, group, "", options, handle)
 }
 
 // plan resolves the range as of now.
@@ -147,20 +154,28 @@ func (r Request) settings(options Options) map[string]string {
 	return settings
 }
 
-// read runs the consumer over a plan, and shows its progress meanwhile.
-func read(ctx context.Context, c *cluster.Cluster, plan consumer.Plan, group string, options Options, handle consumer.Handler) (Summary, error) {
+// read runs the consumer over a plan, and shows its progress meanwhile. letters names the plan's topic if it holds dead letters.
+func read(ctx context.Context, c *cluster.Cluster, plan consumer.Plan, group, letters string, options Options, handle consumer.Handler) (Summary, error) {
 	display, started := options.Display, time.Now()
 	finished, total := plan.Offsets()
 	display.Log().Info("the range is fixed", zap.Int("partitions", len(plan.Ranges)),
 		zap.Int64("offsets", total), zap.Int64("finished", finished), zap.String("output_prefix", options.OutputPrefix))
 
 	var status consumer.Status
+	g := new(guard)
+	if options.Guard != nil {
+		var err error
+		if g, err = newGuard(c, &status, options, letters); err != nil {
+			return Summary{}, err
+		}
+		handle = g.around(ctx, handle)
+	}
 	stopDisplay := display.follow(status.Plan)
 	cfg := consumer.Config{Plan: &plan, Group: group, Rate: options.Rate, DrainTimeout: options.DrainTimeout, Status: &status}
 	err := consumer.Run(ctx, c, cfg, display.Log(), handle)
 	stopDisplay()
 	return Summary{
 		Plan: plan, Group: group, OutputPrefix: options.OutputPrefix,
-		LostOffsets: status.LostOffsets(), Elapsed: time.Since(started),
+		LostOffsets: status.LostOffsets(), Superseded: g.superseded.Load(), Repaired: g.repaired.Load(), Elapsed: time.Since(started),
 	}, err
 }

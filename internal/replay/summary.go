@@ -22,7 +22,11 @@ type Summary struct {
 	LostOffsets int64
 	// NotRedriven counts stubs, and records that are not dead letters.
 	NotRedriven int64
-	Elapsed     time.Duration
+	// Superseded counts the records that were left out, as their ids have later ones.
+	Superseded int64
+	// Repaired counts the times that an id's last message was superseded, and was replaced.
+	Repaired int64
+	Elapsed  time.Duration
 }
 
 // Tally counts records by outcome. It is not safe for concurrent use.
@@ -53,7 +57,7 @@ func (s Summary) Write(to io.Writer, tally Tally) error {
 	}
 	line("output", "%s.*", s.OutputPrefix)
 
-	var records int64
+	records := s.Superseded
 	for _, count := range tally {
 		records += count
 	}
@@ -64,6 +68,10 @@ func (s Summary) Write(to io.Writer, tally Tally) error {
 			where = ", written to " + producer.Topics{Prefix: s.OutputPrefix}.Dead()
 		}
 		line("  "+string(outcome), "%d%s", tally[outcome], where)
+	}
+	line("  superseded", "%d, left out for a later edit or deletion", s.Superseded)
+	if s.Repaired > 0 {
+		line("repaired", "%d ids whose last message was superseded", s.Repaired)
 	}
 	if s.NotRedriven > 0 {
 		line("not redriven", "%d, listed above", s.NotRedriven)

@@ -21,6 +21,9 @@ const (
 // so that compaction never replaces the event with a post's message.
 const accountIDPrefix = "suasion-author:"
 
+// AccountID is the id of an author's account events.
+func AccountID(author string) string { return accountIDPrefix + author }
+
 func checkID(id string) error {
 	switch {
 	case len(id) > maxIDBytes:
@@ -86,7 +89,7 @@ func (e *Extractor) readAuthor(root *value, post *Post) {
 
 func (e *Extractor) readAccount(root *value, post *Post) (err error) {
 	if post.Author, err = e.layout.author.require(root); err == nil {
-		post.ID = accountIDPrefix + post.Author
+		post.ID = AccountID(post.Author)
 	}
 	return err
 }

@@ -1,0 +1,58 @@
+package producer
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/suasion/suasion/pipeline/record"
+)
+
+// ownHeaders gives a tombstone its source's time, which any other message has in its value.
+func (m *message) ownHeaders() []record.Header {
+	if m.value == nil {
+		return append(sourceHeaders(m.source), timeHeader(m.source))
+	}
+	return sourceHeaders(m.source)
+}
+
+func timeHeader(source record.Source) record.Header {
+	return header(HeaderSourceTimestamp, source.Timestamp.UTC().Format(time.RFC3339Nano))
+}
+
+// SourceOf says which record a message or a tombstone was made from. It is false
+// for another program's record. The time is zero for a tombstone from the first
+// version, which wrote none.
+func SourceOf(message record.Record) (record.Source, bool) {
+	headers := headerValues(message.Headers)
+	source, ok := parsePlace(headers)
+	if !ok {
+		return record.Source{}, false
+	}
+	if message.Value == nil {
+		source.Timestamp, _ = time.Parse(time.RFC3339Nano, headers[HeaderSourceTimestamp])
+		return source, true
+	}
+	var value struct{ Source struct{ Timestamp time.Time } }
+	_ = json.Unmarshal(message.Value, &value) // the headers are enough without a time
+	source.Timestamp = value.Source.Timestamp
+	return source, true
+}
+
+// headerValues keeps the last value of each name.
+func headerValues(headers []record.Header) map[string]string {
+	values := map[string]string{}
+	for _, h := range headers {
+		values[h.Key] = string(h.Value)
+	}
+	return values
+}
+
+// parsePlace is the reverse of sourceHeaders.
+func parsePlace(headers map[string]string) (record.Source, bool) {
+	partition, partitionErr := strconv.ParseUint(headers[HeaderSourcePartition], 10, 31)
+	offset, offsetErr := strconv.ParseUint(headers[HeaderSourceOffset], 10, 63)
+	source := record.Source{Topic: headers[HeaderSourceTopic], Partition: int(partition), Offset: int64(offset)}
+	return source, errors.Join(partitionErr, offsetErr) == nil && record.IsTopicName(source.Topic)
+}
