@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-msk-iam-sasl-signer-go/signer"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 	"golang.org/x/sync/singleflight"
@@ -138,6 +139,10 @@ func awsMechanism(lifetime context.Context, region string) (*mechanism, error) {
 	}
 	cache := &tokenCache{lifetime: lifetime, request: func(ctx context.Context) (string, time.Duration, error) {
 		token, _, err := signer.GenerateAuthToken(ctx, region)
+		if _, ok := errors.AsType[*processcreds.ProviderError](err); ok {
+			// The SDK's own error quotes what the process printed.
+			err = errors.New("the profile's credential_process failed, or printed no valid credentials")
+		}
 		if err != nil {
 			return "", 0, fmt.Errorf("signing with AWS credentials: %w", err)
 		}

@@ -16,5 +16,5 @@ spec:
         topic: posts
         consumerGroup: suasion
         offsetResetPolicy: earliest
-        # For each pod. Commits come once a second, so it must be several seconds of a pod's work.
+        # For each pod. Lag counts work in flight too, so it must be several seconds of a pod's work.
         lagThreshold: "10000"

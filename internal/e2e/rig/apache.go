@@ -70,6 +70,7 @@ func (a *apache) java(class string, args ...string) *exec.Cmd {
 		"-Xms128m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
 		"-Djava.io.tmpdir=" + a.dir, "-Djava.net.preferIPv4Stack=true",
 		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-Dorg.slf4j.simpleLogger.showDateTime=true",
+		"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" + a.certificates.Issuer.keysURL,
 		"-cp", filepath.Join(InCheckout(kafkaJars), "*"), class,
 	}
 	return exec.Command("java", append(options, args...)...)

@@ -68,6 +68,9 @@ func (a *apache) listenerSettings(l Listener) (lines []string) {
 		set("scram-sha-256.sasl.jaas.config", modules+"scram.ScramLoginModule required;")
 		set("scram-sha-512.sasl.jaas.config", modules+"scram.ScramLoginModule required;")
 	}
+	if l == Expiring {
+		a.certificates.Issuer.listenerSettings(set)
+	}
 	return lines
 }
 

@@ -105,7 +105,7 @@ func (l *Link) Requests(key kmsg.Key) int {
 }
 
 // AwaitHeartbeats measures time by the service's own clock: a member sends
-// heartbeats as often as it commits.
+// one a second, and has several chances to commit between two.
 func (l *Link) AwaitHeartbeats(service *Service, count int) {
 	service.t.Helper()
 	enough := l.Requests(kmsg.Heartbeat) + count

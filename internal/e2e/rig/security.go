@@ -39,11 +39,12 @@ const (
 )
 
 func (l Listener) encrypted() bool { return l == TLS || l == MutualTLS || l == SASLOverTLS }
-func (l Listener) usesSASL() bool  { return l == SASL || l == SASLOverTLS }
+func (l Listener) usesSASL() bool  { return l == SASL || l == SASLOverTLS || l == Expiring }
 
 // Certificates is a fresh authority and what it has signed, as PEM files.
 type Certificates struct {
 	CAFile, ClientCertFile, ClientKeyFile string
+	Issuer                                *Issuer
 
 	// brokerFile holds the broker's key and certificate together, as Kafka wants them.
 	brokerFile     string
@@ -61,6 +62,9 @@ func NewCertificates(dir string) (*Certificates, error) {
 		CAFile: filepath.Join(dir, "ca.pem"), brokerFile: filepath.Join(dir, "broker.pem"),
 		ClientCertFile: filepath.Join(dir, "client.pem"), ClientKeyFile: filepath.Join(dir, "client.key"),
 		trusted: x509.NewCertPool(),
+	}
+	if c.Issuer, err = newIssuer(dir); err != nil {
+		return nil, err
 	}
 	c.trusted.AddCert(authority.pair.Leaf)
 	broker, err := issue("broker", authority)
