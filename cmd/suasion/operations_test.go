@@ -102,7 +102,7 @@ func TestMetricsTellWhatBecameOfEachRecord(t *testing.T) {
 	}
 
 	listed := kafka.Records("suasion.skipped")
-	const want = `{"schema":1,"id":"at://d/app.bsky.feed.post/de","outcome":"skipped","reason":"another language","source":{"topic":"posts","partition":0,"offset":3,`
+	const want = `{"schema":1,"id":"at://d/app.bsky.feed.post/de","outcome":"skipped","reason":"another language","author":"d","source":{"topic":"posts","partition":0,"offset":3,`
 	if len(listed) != 1 || string(listed[0].Key) != "at://d/app.bsky.feed.post/de" || !strings.HasPrefix(string(listed[0].Value), want) {
 		t.Errorf("the skipped topic holds %v", listed)
 	}
