@@ -35,6 +35,7 @@ type Settings struct {
 	CreateTopics    bool          `key:"create_topics" scope:"kafka" help:"create missing output topics, with the first input topic's partition count, compacted so that tombstones erase, and with no longer retention than the input's"`
 	IDFromKey       bool          `key:"id_from_key" scope:"kafka" help:"take a post's id from the record's key"`
 	CopyHeaders     []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
+	Rack            string        `key:"rack" scope:"kafka" help:"this process's rack or zone, as in broker.rack; brokers with a replica selector then serve it from the nearest replica"`
 	ConnectWait     time.Duration `key:"connect_wait" scope:"kafka" help:"how long to wait at the start for a broker that cannot be reached"`
 	DrainTimeout    time.Duration `key:"drain_timeout" scope:"kafka" help:"time to finish work in flight at a stop or a rebalance; at most 25s"`
 

@@ -3,6 +3,7 @@ package consumer
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -41,6 +42,11 @@ type Config struct {
 	// DrainTimeout is how long the handler has to finish on a stop or a
 	// rebalance. A short one repeats more work; a long one delays the group.
 	DrainTimeout time.Duration
+	// Rack, if set, lets the brokers send fetches to a replica in the same rack.
+	Rack string
+	// MaxRecordBytes is the largest value that the handler accepts. A record far
+	// past it is not read, and arrives with Unread set.
+	MaxRecordBytes int
 	// Status, if set, is kept current while Run runs.
 	Status *Status
 
@@ -78,6 +84,10 @@ func (c Config) withDefaults() Config {
 	c.Topics = slices.Compact(slices.Sorted(slices.Values(c.Topics)))
 	return c
 }
+
+// readLimit leaves room for a key and headers. By default it is well past MaxRecordBytes,
+// so that a record a little too large still gets a whole dead letter.
+func (c Config) readLimit() int { return max(8<<20, min(c.MaxRecordBytes, math.MaxInt32)+1<<20) }
 
 // limiter is nil when there is no limit.
 func (c Config) limiter() *rate.Limiter {

@@ -9,8 +9,9 @@
 // from an empty value, and skips lost offsets without saying so.
 //
 // From the outside in: join.go and membership.go keep a place in the group; generation.go
-// runs the handler over one assignment; reader.go, fetch.go and decode.go turn a
-// range into records; tracker.go turns acknowledgements into offsets, and
+// runs the handler over one assignment; reader.go and deliver.go turn a range into
+// records, within the memory of budget.go; fetcher.go, broker.go and fetch.go fetch
+// for them; tracker.go turns acknowledgements into offsets, and
 // commit.go commits them. For a Plan, ranges.go looks up the offsets, saved.go
 // keeps them in a group, and progress.go finds out when they are finished.
 package consumer

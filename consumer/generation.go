@@ -134,9 +134,11 @@ func (g *generation) awaitDrain(working context.Context, cause error, shutdown b
 // fails permanently, but not when the ranges end: other members may still be working.
 func (g *generation) fetch(ctx context.Context, records []chan record.Record) error {
 	readers, ctx := errgroup.WithContext(ctx)
+	fetcher := newFetcher(ctx, g.cluster, g.Rack)
+	defer fetcher.close()
 	for i, r := range g.ranges {
-		reader := &partitionReader{consumer: g.consumer, partition: r.Partition, position: r.Next, end: r.End, tracker: g.trackers[r.Partition]}
-		readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx, records[i])) })
+		reader := g.newReader(fetcher, r, g.trackers[r.Partition], records[i])
+		readers.Go(func() error { return unlessStopped(ctx, reader.run(ctx)) })
 		if r.End == unbounded {
 			readers.Go(func() error {
 				reader.watchLogEnd(ctx)

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// idleFetchInterval paces a broker that answers "nothing" without waiting.
-	idleFetchInterval = 50 * time.Millisecond
 	// transactionWarningInterval is the time between warnings of a transaction that stays open.
 	transactionWarningInterval = 10 * time.Second
 	// logEndInterval is how stale the lag can be while back-pressure blocks fetching.
@@ -24,72 +22,113 @@ const (
 	openTransactionWarning = "a transaction is open; the records from its start on cannot be read yet"
 )
 
-// partitionReader delivers one partition in order. It fetches again only when
-// the handler has taken all of the last response, which is what bounds memory.
+// partitionReader delivers one partition in order. It fetches again only when the
+// handler has taken all of the last response, and waits for no other partition's handler.
 type partitionReader struct {
 	*consumer
+	fetcher   *fetcher
 	partition cluster.Partition
+	out       chan<- record.Record
 	// position is the next offset to fetch, or negative for the earliest.
 	position int64
 	// end is the first offset to leave unread, or unbounded.
 	end     int64
 	tracker *tracker
+	route   route
+	lease   lease
+
+	// What the last fetch showed: where the committed log ends, its largest batch, and the memory to expect of the next.
+	logEnd                 int64
+	largestBatch, expected int
+	servedAt               time.Time
+	// damaged counts the fetches that brought a damaged batch at position.
+	damaged int
+	// offerPause grows while the handler leaves a large record untaken.
+	offerPause time.Duration
 	// warnedAt is the time of the last warning of an open transaction.
 	warnedAt time.Time
 }
 
-// run returns nil at the end, ctx's error, or one that retrying cannot fix.
-func (r *partitionReader) run(ctx context.Context, out chan<- record.Record) error {
-	if r.position < 0 {
-		err := r.retry(ctx, func() (err error) {
-			r.position, err = listOffset(ctx, r.cluster, r.partition, kafka.FirstOffset)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		// A new group and one whose offsets have expired look alike.
-		r.log.Info("the group has no offset here; starting at the earliest", r.logFields()...)
-		r.tracker.seek(r.position)
-	}
+func (c *consumer) newReader(f *fetcher, r Range, t *tracker, out chan<- record.Record) *partitionReader {
+	return &partitionReader{consumer: c, fetcher: f, partition: r.Partition, out: out, position: r.Next, end: r.End, tracker: t, lease: lease{budget: f.budget}}
+}
 
+// run returns nil at the end, ctx's error, or one that retrying cannot fix.
+func (r *partitionReader) run(ctx context.Context) error {
+	action := "fetching " + r.partition.String()
 	for r.position < r.end {
-		started := time.Now()
-		var fetched page
-		err := r.retry(ctx, func() (err error) {
-			fetched, err = fetchPage(ctx, r.cluster, r.partition, r.position)
-			if errors.Is(err, kafka.OffsetOutOfRange) {
-				fetched.next, err = r.findPosition(ctx)
-			} else if err == nil && fetched.next == r.position {
-				err = r.requireEnd(ctx)
+		err := cluster.Retry(ctx, r.log, action, func() error {
+			err := r.step(ctx)
+			if err != nil {
+				r.tracker.setWaiting(true)
 			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		if fetched.logEnd > 0 {
-			r.tracker.setLogEnd(fetched.logEnd)
-		}
-		r.reportTransaction(fetched.inTransaction && fetched.next == r.position)
-		if fetched.next == r.position {
-			sleep(ctx, idleFetchInterval-time.Since(started))
-		}
-		if err := r.deliver(ctx, fetched.before(r.end), out); err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
-func (r *partitionReader) retry(ctx context.Context, attempt func() error) error {
-	return cluster.Retry(ctx, r.log, "fetching "+r.partition.String(), func() error {
-		err := attempt()
-		if err != nil {
-			r.tracker.setWaiting(true)
+// step fetches once, and delivers what came.
+func (r *partitionReader) step(ctx context.Context) error {
+	if r.position < 0 {
+		earliest, err := r.listOffset(ctx, kafka.FirstOffset)
+		if err == nil {
+			r.seek(earliest)
+			// A new group and one whose offsets have expired look alike.
+			r.log.Info("the group has no offset here; starting at the earliest", r.logFields()...)
 		}
 		return err
-	})
+	}
+
+	request := ask{partition: r.partition, offset: r.position, maxBytes: fetchBytes, behind: r.position < r.logEnd, servedAt: r.servedAt}
+	defer r.lease.shrink(0)
+	// A backlog is likely to go on as it began. A partition that may have to wait for records holds nothing.
+	if request.behind {
+		request.maxBytes = max(fetchBytes, r.largestBatch+r.largestBatch/4)
+		if err := r.lease.await(ctx, max(r.expected, request.maxBytes)); err != nil {
+			return err
+		}
+	}
+	fetched := r.fetcher.fetch(ctx, &r.route, request)
+	switch {
+	case errors.Is(fetched.err, kafka.OffsetOutOfRange):
+		position, err := r.findPosition(ctx)
+		if err == nil {
+			r.logEnd = 0
+			r.seek(position)
+		}
+		return err
+	case fetched.err != nil:
+		// A broker that is down must not keep the budget from the others' partitions.
+		r.largestBatch, r.expected = 0, 0
+		return fetched.err
+	case fetched.throttled || fetched.redirected:
+		return nil
+	}
+
+	r.logEnd = fetched.LastStableOffset
+	r.tracker.setLogEnd(r.logEnd)
+	r.reportTransaction(r.position >= r.logEnd && fetched.HighWatermark > r.logEnd)
+	if len(fetched.RecordBatches) > 0 {
+		r.logEnd, r.largestBatch, r.servedAt = max(r.logEnd, r.position+1), fetched.largestBatch, time.Now()
+		return r.deliver(ctx, fetched)
+	}
+	if fetched.HighWatermark < r.end {
+		return r.requireEnd(ctx)
+	}
+	return nil
+}
+
+func (r *partitionReader) seek(position int64) {
+	r.position = position
+	r.tracker.seek(position)
+}
+
+func (r *partitionReader) listOffset(ctx context.Context, which int64) (int64, error) {
+	return r.fetcher.listOffset(ctx, r.partition, which, kafka.ReadUncommitted)
 }
 
 // reportTransaction keeps a producer's hanging transaction from looking like an idle topic.
@@ -104,33 +143,10 @@ func (r *partitionReader) logFields() []zap.Field {
 	return []zap.Field{zap.String("topic", r.partition.Topic), zap.Int("partition", r.partition.ID), zap.Int64("offset", r.position)}
 }
 
-func (r *partitionReader) deliver(ctx context.Context, fetched page, out chan<- record.Record) error {
-	for _, rec := range fetched.records {
-		if r.limiter != nil {
-			sleep(ctx, r.limiter.Reserve().Delay())
-		}
-		// Checked first, as select would pick at random if the handler is ready too.
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		offset := rec.Source.Offset
-		r.tracker.deliver(offset, rec.Source.Timestamp)
-		rec.Source.Ack = func() { r.tracker.ack(offset) }
-		select {
-		case out <- rec:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	r.position = fetched.next
-	r.tracker.seek(r.position)
-	return nil
-}
-
 // findPosition says where to go on when the position is outside the log.
 func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
 	log := r.log.With(r.logFields()...)
-	earliest, err := listOffset(ctx, r.cluster, r.partition, kafka.FirstOffset)
+	earliest, err := r.listOffset(ctx, kafka.FirstOffset)
 	if err != nil {
 		return 0, err
 	}
@@ -145,7 +161,7 @@ func (r *partitionReader) findPosition(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 
-	end, err := listOffset(ctx, r.cluster, r.partition, kafka.LastOffset)
+	end, err := r.listOffset(ctx, kafka.LastOffset)
 	switch {
 	case err != nil:
 		return 0, err
@@ -165,7 +181,7 @@ func (r *partitionReader) requireEnd(ctx context.Context) error {
 	if r.end == unbounded {
 		return nil
 	}
-	logEnd, err := listOffset(ctx, r.cluster, r.partition, kafka.LastOffset)
+	logEnd, err := r.listOffset(ctx, kafka.LastOffset)
 	if err == nil && logEnd < r.end {
 		return cluster.Permanent(fmt.Errorf("the log ends at offset %d and the range at %d: it was truncated, or the topic was made anew", logEnd, r.end))
 	}
@@ -176,7 +192,10 @@ func (r *partitionReader) requireEnd(ctx context.Context) error {
 // run, and leaves outages for that to report.
 func (r *partitionReader) watchLogEnd(ctx context.Context) {
 	for sleep(ctx, logEndInterval) {
-		if end, err := committedEnd(ctx, r.cluster, r.partition); err == nil {
+		if r.tracker.logEndAge() < logEndInterval {
+			continue
+		}
+		if end, err := r.fetcher.listOffset(ctx, r.partition, kafka.LastOffset, kafka.ReadCommitted); err == nil {
 			r.tracker.setLogEnd(end)
 		}
 	}

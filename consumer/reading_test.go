@@ -164,7 +164,7 @@ func serveLog(k *kafkatest.Kafka, perFetch int, tamper func([]byte), batches ...
 		k.Fake().KeepControl()
 		position := r.(*kmsg.FetchRequest).Topics[0].Partitions[0].FetchOffset
 		end := batches[len(batches)-1].last + 1
-		answer := kmsg.FetchResponseTopicPartition{HighWatermark: end, LastStableOffset: end}
+		answer := kmsg.FetchResponseTopicPartition{PreferredReadReplica: -1, HighWatermark: end, LastStableOffset: end}
 		for i, batch := range slices.DeleteFunc(slices.Clone(batches), func(b rawBatch) bool { return b.last < position }) {
 			if i == perFetch {
 				answer.RecordBatches = append(answer.RecordBatches, batch.encode()[:30]...)

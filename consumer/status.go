@@ -23,7 +23,7 @@ type PartitionStatus struct {
 	// the end of the committed log. Gaps and transaction markers among them count too.
 	LagRecords int64
 	// Oldest is the timestamp of the oldest record fetched and not yet
-	// acknowledged, or zero when there is none.
+	// acknowledged, or zero when there is none. Without a usable timestamp it is the time of delivery.
 	Oldest time.Time
 	// WaitingSince is when fetches began to fail or to stop at an open
 	// transaction, or zero while the partition can be read.

@@ -12,13 +12,15 @@ import (
 // noOffset stands for a start that is not known yet.
 const noOffset = -1
 
+var beforeKafka = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+
 // trackers has one for each range of a generation. The map never changes.
 type trackers map[cluster.Partition]*tracker
 
 func newTrackers(ranges []Range) trackers {
 	all := trackers{}
 	for _, r := range ranges {
-		all[r.Partition] = &tracker{next: r.Next}
+		all[r.Partition] = newTracker(r.Next)
 	}
 	return all
 }
@@ -42,9 +44,14 @@ type tracker struct {
 	unacked []delivery // by offset
 	next    int64
 
-	logEnd       int64
-	waitingSince time.Time
+	logEnd                 int64
+	logEndAt, waitingSince time.Time
+
+	// acked holds a signal if anything was acknowledged since the last delivery.
+	acked chan struct{}
 }
+
+func newTracker(next int64) *tracker { return &tracker{next: next, acked: make(chan struct{}, 1)} }
 
 type delivery struct {
 	offset    int64
@@ -53,10 +60,25 @@ type delivery struct {
 
 // deliver notes a record on its way to the handler. Offsets must ascend.
 func (t *tracker) deliver(offset int64, timestamp time.Time) {
+	// Such a timestamp is missing, or in seconds. It would hide the lag, or make it decades.
+	if timestamp.Before(beforeKafka) {
+		timestamp = time.Now()
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.unacked = append(t.unacked, delivery{offset, timestamp})
 	t.next = offset + 1
+	select {
+	case <-t.acked:
+	default:
+	}
+}
+
+// withdraw undoes the last deliver, whose record the handler did not take.
+func (t *tracker) withdraw(offset int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.unacked, t.next = t.unacked[:len(t.unacked)-1], offset
 }
 
 // seek notes that there is nothing more to deliver before offset. Seeking
@@ -78,6 +100,10 @@ func (t *tracker) ack(offset int64) {
 		t.unacked = t.unacked[1:]
 	default:
 		t.unacked = slices.Delete(t.unacked, i, i+1)
+	}
+	select {
+	case t.acked <- struct{}{}:
+	default:
 	}
 }
 
@@ -105,7 +131,13 @@ func (t *tracker) firstUnfinished() delivery {
 func (t *tracker) setLogEnd(end int64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.logEnd = end
+	t.logEnd, t.logEndAt = end, time.Now()
+}
+
+func (t *tracker) logEndAge() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return time.Since(t.logEndAt)
 }
 
 // setWaiting returns how long the partition has been unreadable.

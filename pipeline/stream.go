@@ -82,7 +82,7 @@ func (p *Pipeline) start(ctx context.Context, flow *batch.Flow, r record.Record)
 		return nil, nil, err
 	}
 	weight := weigh(in.post)
-	f := &flight{weight + int64(r.Size()/heldBytesPerWeight), make(chan record.Result, 1), make(chan *flight, 1)}
+	f := &flight{weight + int64(r.Memory()/heldBytesPerWeight), make(chan record.Result, 1), make(chan *flight, 1)}
 	release, err := p.admission.admit(ctx, weight)
 	if err != nil {
 		return nil, nil, err

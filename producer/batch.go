@@ -35,7 +35,7 @@ type batch struct {
 func (b *batch) add(result record.Result) {
 	b.results = append(b.results, result)
 	// The input counts too: it is kept in case it must become a dead letter.
-	b.bytes += len(result.ID) + len(result.Reason) + result.Record.Size()
+	b.bytes += len(result.ID) + len(result.Reason) + result.Record.Memory()
 	for _, m := range result.Messages {
 		b.bytes += len(m.Key) + len(m.Value)
 	}

@@ -96,7 +96,7 @@ func TestAStubGivesOnlyItsSource(t *testing.T) {
 	_, err := producer.Original(lettersFor(t, startWithLimit(t, "2000"), large)[0])
 
 	stub, _ := errors.AsType[*producer.StubError](err)
-	equal(t, &producer.StubError{Source: large.Record.Source, Omitted: "value"}, stub)
+	equal(t, &producer.StubError{Source: large.Record.Source, Omitted: "value", LastOffset: 4}, stub)
 }
 
 func TestADamagedLetterIsRefusedWithoutBeingQuoted(t *testing.T) {

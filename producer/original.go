@@ -1,9 +1,11 @@
 package producer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/suasion/suasion/pipeline/record"
@@ -14,9 +16,16 @@ type StubError struct {
 	Source record.Source
 	// Omitted is the value of HeaderOmitted.
 	Omitted string
+	// LastOffset is past Source.Offset where the stub stands for several records.
+	LastOffset int64
+	// Bytes is the size of a record that was too large to read, and otherwise zero.
+	Bytes int
 }
 
 func (e *StubError) Error() string {
+	if e.LastOffset > e.Source.Offset {
+		return fmt.Sprintf("it is a stub for the records from %s to offset %d, which could not be read", e.Source.Place(), e.LastOffset)
+	}
 	return fmt.Sprintf("it is a stub for %s, without that record's %s", e.Source.Place(), e.Omitted)
 }
 
@@ -40,8 +49,10 @@ func Original(letter record.Record) (record.Record, error) {
 	}
 
 	source, placed := parsePlace(added)
-	timestamp, err := time.Parse(time.RFC3339Nano, added[HeaderSourceTimestamp])
-	if !placed || err != nil || added[HeaderFormat] == "" {
+	last, lastErr := strconv.ParseUint(cmp.Or(added[HeaderSourceLastOffset], added[HeaderSourceOffset]), 10, 63)
+	size, sizeErr := strconv.ParseUint(cmp.Or(added[HeaderSourceBytes], "0"), 10, 63)
+	timestamp, err := time.Parse(time.RFC3339Nano, cmp.Or(added[HeaderSourceTimestamp], time.Time{}.Format(time.RFC3339)))
+	if !placed || errors.Join(lastErr, sizeErr, err) != nil || added[HeaderFormat] == "" {
 		return record.Record{}, errNotADeadLetter
 	}
 	source.Timestamp = timestamp
@@ -49,7 +60,7 @@ func Original(letter record.Record) (record.Record, error) {
 	switch omitted := added[HeaderOmitted]; omitted {
 	case "":
 	case omitValue, omitAll:
-		return record.Record{}, &StubError{Source: source, Omitted: omitted}
+		return record.Record{}, &StubError{Source: source, Omitted: omitted, LastOffset: int64(last), Bytes: int(size)}
 	default:
 		return record.Record{}, errNotADeadLetter
 	}

@@ -12,13 +12,17 @@ import (
 // ownHeaders gives a tombstone its source's time, which any other message has in its value.
 func (m *message) ownHeaders() []record.Header {
 	if m.value == nil {
-		return append(sourceHeaders(m.source), timeHeader(m.source))
+		return append(sourceHeaders(m.source), timeHeaders(m.source)...)
 	}
 	return sourceHeaders(m.source)
 }
 
-func timeHeader(source record.Source) record.Header {
-	return header(HeaderSourceTimestamp, source.Timestamp.UTC().Format(time.RFC3339Nano))
+// timeHeaders is empty for a record with no time.
+func timeHeaders(source record.Source) []record.Header {
+	if source.Timestamp.IsZero() {
+		return nil
+	}
+	return []record.Header{header(HeaderSourceTimestamp, source.Timestamp.UTC().Format(time.RFC3339Nano))}
 }
 
 // SourceOf says which record a message or a tombstone was made from. It is false

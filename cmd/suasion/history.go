@@ -48,6 +48,7 @@ func scoreHistory(cmd *cobra.Command, settings config.Settings, flags *historyFl
 	}
 	display := replay.NewDisplay(cmd.OutOrStdout(), terminal, newLogger(cmd.ErrOrStderr(), zap.InfoLevel))
 	options := replay.Options{LiveGroup: settings.Group, OutputPrefix: settings.OutputPrefix, Rate: flags.rate, DrainTimeout: settings.DrainTimeout, Display: display}
+	options.Rack, options.MaxRecordBytes = settings.Rack, settings.MaxRecordBytes
 	if err := options.Validate(); err != nil {
 		return err
 	}

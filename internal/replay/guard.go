@@ -48,6 +48,8 @@ type guard struct {
 	// quietLog is for the scans, which are many and would each repeat a warning.
 	log, quietLog *zap.Logger
 	windowSize    int
+	// scans is what every scan is configured with, besides its plan.
+	scans consumer.Config
 
 	// outputs holds the topic of each of tasks. A topicSet counts in this order.
 	tasks, outputs []string
@@ -68,6 +70,7 @@ func newGuard(c *cluster.Cluster, status *consumer.Status, options Options, lett
 	g := &guard{
 		Guard: *options.Guard, kafka: c, status: status, log: log, letters: letters,
 		windowSize: cmp.Or(options.Guard.Window, DefaultWindow), readAhead: !strings.HasSuffix(options.OutputPrefix, OwnSuffix),
+		scans: consumer.Config{Rack: options.Rack, MaxRecordBytes: options.MaxRecordBytes},
 		quietLog: log.WithOptions(zap.IncreaseLevel(zap.WarnLevel), zap.WrapCore(func(core zapcore.Core) zapcore.Core {
 			return zapcore.NewSamplerWithOptions(core, logInterval, 1, 0)
 		})),

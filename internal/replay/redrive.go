@@ -43,7 +43,10 @@ func describeUnusable(letter record.Source, reason error, prefix string) string 
 	if stub, ok := errors.AsType[*producer.StubError](reason); ok {
 		s := stub.Source
 		line += fmt.Sprintf("; while the input topic has it: suasion replay --topic %s --from %d:%d --to %d:%d --output-prefix %s",
-			s.Topic, s.Partition, s.Offset, s.Partition, s.Offset+1, prefix)
+			s.Topic, s.Partition, s.Offset, s.Partition, stub.LastOffset+1, prefix)
+		if stub.Bytes > 0 {
+			line += fmt.Sprintf(" --max-record-bytes %d", stub.Bytes)
+		}
 	}
 	return line
 }

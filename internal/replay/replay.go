@@ -42,6 +42,9 @@ type Options struct {
 	Display      *Display
 	// Guard may be nil for a handler that publishes nothing.
 	Guard *Guard
+	// Rack and MaxRecordBytes are as in consumer.Config.
+	Rack           string
+	MaxRecordBytes int
 }
 
 // Validate checks what can be checked without Kafka.
@@ -172,6 +175,7 @@ func read(ctx context.Context, c *cluster.Cluster, plan consumer.Plan, group, le
 	}
 	stopDisplay := display.follow(status.Plan)
 	cfg := consumer.Config{Plan: &plan, Group: group, Rate: options.Rate, DrainTimeout: options.DrainTimeout, Status: &status}
+	cfg.Rack, cfg.MaxRecordBytes = options.Rack, options.MaxRecordBytes
 	err := consumer.Run(ctx, c, cfg, display.Log(), handle)
 	stopDisplay()
 	return Summary{

@@ -21,8 +21,10 @@ const maxGap = 10_000
 // scan shows see every record of the ranges: each partition's in order, and partitions side by side.
 func (g *guard) scan(ctx context.Context, ranges []consumer.Range, see func(context.Context, record.Record) error) error {
 	plan := consumer.Plan{Ranges: slices.DeleteFunc(slices.Clone(ranges), func(r consumer.Range) bool { return r.Next >= r.End })}
+	cfg := g.scans
+	cfg.Plan = &plan
 	// Nothing is committed, so a cancelled scan has nothing to drain.
-	err := consumer.Run(ctx, g.kafka, consumer.Config{Plan: &plan}, g.quietLog, func(_ context.Context, partitions []<-chan record.Record) error {
+	err := consumer.Run(ctx, g.kafka, cfg, g.quietLog, func(_ context.Context, partitions []<-chan record.Record) error {
 		readers, ctx := errgroup.WithContext(ctx)
 		for _, records := range partitions {
 			readers.Go(func() error {

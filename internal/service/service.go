@@ -65,6 +65,7 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 	defer stopWatching()
 
 	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, InstanceID: settings.GroupInstanceID, DrainTimeout: settings.DrainTimeout, Status: &status}
+	in.Rack, in.MaxRecordBytes = settings.Rack, settings.MaxRecordBytes
 	return consumer.Run(ctx, kafka, in, log, Handler(p, publisher, warnIfAllSkipped(log)))
 }
 

@@ -11,10 +11,11 @@ import (
 // Source says where a record came from, and how to acknowledge it there. A
 // record read from a file has no Topic, and its Offset is the line number.
 type Source struct {
-	Topic     string    `json:"topic"`
-	Partition int       `json:"partition"`
-	Offset    int64     `json:"offset"`
-	Timestamp time.Time `json:"timestamp"`
+	Topic     string `json:"topic"`
+	Partition int    `json:"partition"`
+	Offset    int64  `json:"offset"`
+	// Timestamp is zero where the record has none, or one that RFC 3339 cannot write.
+	Timestamp time.Time `json:"timestamp,omitzero"`
 	// Ack tells the consumer that the record is finished, so that its offset may
 	// be committed. Any goroutine may call it. Only a Kafka consumer sets it.
 	Ack func() `json:"-"`
@@ -40,9 +41,32 @@ type Record struct {
 	Key     []byte
 	Value   []byte
 	Headers []Header
-	// Fault is the error of a file reader that could not make a Value.
+	// Fault is the error of a reader that could not make a Value.
 	Fault string
+	// Unread, if set, says that this only stands for records that Kafka holds. Fault says why.
+	Unread *Unread
 }
+
+// Unread describes records that are corrupt, or too large to read. They start at Source.Offset.
+type Unread struct {
+	LastOffset int64
+	// Bytes is the size of a single record that is too large, and otherwise zero.
+	Bytes int
+}
+
+// LastOffset is Source.Offset, unless the record stands for several.
+func (r Record) LastOffset() int64 {
+	if r.Unread != nil {
+		return r.Unread.LastOffset
+	}
+	return r.Source.Offset
+}
+
+// HeaderOverhead is the memory that even an empty header takes.
+const HeaderOverhead = 40
+
+// Memory is Size with the headers' overhead.
+func (r Record) Memory() int { return r.Size() + len(r.Headers)*HeaderOverhead }
 
 // Size counts the bytes of the key, the value and the headers.
 func (r Record) Size() int {

@@ -92,7 +92,9 @@ func (m *Metrics) Ended(outcome record.Outcome, cause record.Cause) {
 
 // Acknowledged notes that all of a record's output is in Kafka.
 func (m *Metrics) Acknowledged(source record.Source) {
-	if !source.Timestamp.IsZero() {
+	// Kafka keeps a week by default. An older timestamp says when the post was written, or is in the wrong unit.
+	const longestWait = 7 * 24 * time.Hour
+	if time.Since(source.Timestamp) < longestWait {
 		m.latency.Observe(secondsSince(source.Timestamp))
 	}
 }

@@ -67,9 +67,9 @@ func TestEachEventIsCountedInItsOwnSeries(t *testing.T) {
 	got.wantBetween(t, `suasion_stage_seconds_sum{stage="infer"}`, hour, 1.5*hour)
 }
 
-func TestLatencyIgnoresAMissingTimestampAndIsNeverNegative(t *testing.T) {
+func TestLatencyIgnoresAMissingOrAncientTimestampAndIsNeverNegative(t *testing.T) {
 	m := monitor.New()
-	for _, timestamp := range []time.Time{hoursAgo(1), {}, hoursAgo(-5)} {
+	for _, timestamp := range []time.Time{hoursAgo(1), {}, time.UnixMilli(0), time.UnixMilli(time.Now().Unix()), hoursAgo(24 * 365), hoursAgo(-5)} {
 		m.Acknowledged(record.Source{Timestamp: timestamp})
 	}
 

@@ -97,6 +97,11 @@ func NewExtractor(options Options) (*Extractor, error) {
 // never quotes the text.
 func (e *Extractor) Extract(ctx context.Context, r record.Record) (Post, error) {
 	post := Post{ID: fallbackID(r.Source)}
+	if r.Unread != nil && r.Unread.Bytes > 0 {
+		return post, fmt.Errorf("the record is %w: %s", errOverLimit, r.Fault)
+	} else if r.Unread != nil {
+		return post, errors.New(r.Fault)
+	}
 	var keyErr, err error
 	if e.options.IDFromKey || r.Value == nil {
 		keyErr = e.readKeyID(ctx, r, &post)
