@@ -24,8 +24,8 @@ const (
 	patience = 250 * time.Millisecond
 	// damagedFetches is how often a batch must fail its checksum to count as stored that way.
 	damagedFetches = 3
-
-	firstOfferPause, maxOfferPause = time.Second, time.Minute
+	// offerPause is for a handler that starts to read again before it acknowledges anything.
+	offerPause = 5 * time.Second
 )
 
 var errNotTaken = errors.New("the handler is not taking records")
@@ -158,7 +158,6 @@ func (d *pageDelivery) send(ctx context.Context, rec record.Record, impatient <-
 				d.log.Error("records cannot be read; one dead letter stands for them", zap.String("topic", d.partition.Topic), zap.Int("partition", d.partition.ID),
 					zap.Int64("offset", offset), zap.Int64("last_offset", rec.LastOffset()), zap.String("reason", rec.Fault))
 			}
-			d.offerPause = 0
 			d.seek(rec.LastOffset() + 1)
 			return nil
 		case <-ctx.Done():
@@ -175,14 +174,16 @@ func (d *pageDelivery) send(ctx context.Context, rec record.Record, impatient <-
 	}
 }
 
-// awaitHandler waits, holding nothing, until another offer may be taken. A handler that
-// has stopped reading is busy with a record, so an acknowledgement is the sign.
+// awaitHandler waits, holding nothing, until another offer may be taken. If the
+// handler is busy with a record, its acknowledgement is the sign.
 func (r *partitionReader) awaitHandler(ctx context.Context) {
 	r.lease.shrink(0)
-	r.offerPause = min(max(2*r.offerPause, firstOfferPause), maxOfferPause)
+	if r.tracker.idle() {
+		return
+	}
 	select {
 	case <-r.tracker.acked:
-	case <-time.After(r.offerPause):
+	case <-time.After(offerPause):
 	case <-ctx.Done():
 	}
 }

@@ -43,8 +43,6 @@ type partitionReader struct {
 	servedAt               time.Time
 	// damaged counts the fetches that brought a damaged batch at position.
 	damaged int
-	// offerPause grows while the handler leaves a large record untaken.
-	offerPause time.Duration
 	// warnedAt is the time of the last warning of an open transaction.
 	warnedAt time.Time
 }
