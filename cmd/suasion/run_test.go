@@ -58,7 +58,7 @@ func TestRunOnTheBrokerCommandPublishesWhatScorePrints(t *testing.T) {
 
 	service := start(t, "run", "--brokers", listening.Address)
 	var published, dead, tombstones []string
-	for len(published)+len(dead)+len(tombstones) < len(want)+1+4 {
+	for len(published)+len(dead)+len(tombstones) < len(want)+1+5 {
 		fetches := client.PollFetches(ctx)
 		kafkatest.Must(t, fetches.Err())
 		for _, r := range fetches.Records() {
@@ -79,7 +79,7 @@ func TestRunOnTheBrokerCommandPublishesWhatScorePrints(t *testing.T) {
 	if diff := cmp.Diff(want, answersOf(t, published)); diff != "" {
 		t.Error(diff)
 	}
-	if got := fmt.Sprint(dead, tombstones); got != "[author "+broken+"] [gone gone gone gone]" {
+	if got := fmt.Sprint(dead, tombstones); got != "[author "+broken+"] [gone gone gone gone gone]" {
 		t.Errorf("dead letters and tombstones: %s", got)
 	}
 	if log := service.log.String(); strings.Contains(log, "clowns") || !strings.Contains(log, "dead-letter") {
