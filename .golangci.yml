@@ -69,6 +69,7 @@ linters:
             - github.com/suasion/suasion/consumer
             - github.com/suasion/suasion/internal/cli/progress
             - github.com/suasion/suasion/internal/cluster
+            - github.com/suasion/suasion/internal/service/httpapi
             - github.com/suasion/suasion/internal/service/monitor
             - github.com/suasion/suasion/pipeline
             - github.com/suasion/suasion/producer

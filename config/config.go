@@ -66,6 +66,12 @@ type Settings struct {
 	Listen       string        `key:"listen" scope:"monitoring" help:"port for /metrics, /healthz and /readyz; on loopback unless a host is named, as in 0.0.0.0:9090"`
 	StallTimeout time.Duration `key:"stall_timeout" scope:"monitoring" help:"time without progress after which /healthz fails"`
 
+	BearerTokenFile string `key:"bearer_token_file" scope:"serving" help:"file that holds the token that callers must send; or set SUASION_BEARER_TOKEN"`
+	BearerToken     string `key:"bearer_token"`
+	MaxBodyBytes    int    `key:"max_body_bytes" scope:"serving" help:"a larger request gets 413"`
+	MaxArrayLength  int    `key:"max_array_length" scope:"serving" help:"a request with more records gets 413"`
+	MaxRequests     int    `key:"max_requests" scope:"serving" help:"requests that may wait or be scored at once; one more gets 429"`
+
 	Preset            string   `key:"preset" scope:"posts" help:"the records' shape: bluesky, mastodon, reddit, x or plain (default: Suasion's own JSON)"`
 	InputText         []string `key:"input_text" scope:"posts" help:"fields that hold the text, to be joined (default: the preset's, or text)"`
 	InputID           string   `key:"input_id" scope:"posts" help:"field that holds the id, or text with {fields}; once set, a post without it fails (default: the preset's, or id)"`
@@ -119,6 +125,9 @@ func Defaults() Settings {
 		DrainTimeout:      DefaultDrainTimeout,
 		Compression:       DefaultCompression,
 		MaxRequestBytes:   DefaultMaxRequestBytes,
+		MaxBodyBytes:      4 << 20,
+		MaxArrayLength:    1000,
+		MaxRequests:       512,
 		Languages:         "en",
 		OffsetUnit:        "codepoint",
 		DiscourseMinWords: DefaultDiscourseMinWords,

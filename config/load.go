@@ -29,6 +29,7 @@ const (
 	Posts      Scope = "posts"
 	Models     Scope = "models"
 	Monitoring Scope = "monitoring"
+	Serving    Scope = "serving"
 )
 
 // AddFlags adds --config and a flag for each setting in the scopes.

@@ -40,7 +40,7 @@ func TestTheReferenceIsGeneratedFromTheSettings(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := string(content)
-	for _, scope := range []config.Scope{config.Kafka, config.Posts, config.Models, config.Monitoring} {
+	for _, scope := range []config.Scope{config.Kafka, config.Posts, config.Models, config.Monitoring, config.Serving} {
 		mark := fmt.Sprintf("<!-- make settings-reference writes this table: %s -->\n\n", scope)
 		table := regexp.MustCompile(regexp.QuoteMeta(mark) + `(\|.*\n)+`)
 		if !table.MatchString(want) {

@@ -59,6 +59,9 @@ func (s *Settings) validate() error {
 		require(err == nil, "listen", s.Listen, "a port, or host:port")
 	}
 	require(s.StallTimeout > 0, "stall_timeout", s.StallTimeout, "above 0s")
+	require(s.MaxBodyBytes > 0 && s.MaxBodyBytes <= 1<<30, "max_body_bytes", s.MaxBodyBytes, "from 1 to 1073741824")
+	require(s.MaxArrayLength > 0 && s.MaxArrayLength <= 1_000_000, "max_array_length", s.MaxArrayLength, "from 1 to 1000000")
+	require(s.MaxRequests > 0 && s.MaxRequests <= 1_000_000, "max_requests", s.MaxRequests, "from 1 to 1000000")
 
 	if address, err := url.Parse(s.SchemaRegistry); s.SchemaRegistry != "" {
 		// Not quoted, since it may hold a password.

@@ -34,6 +34,8 @@ type Input struct {
 
 	// IDFromKey takes a post's id from the record's key.
 	IDFromKey bool
+	// IDOptional names a post that has no id by its source, whatever the shape. It is for drafts.
+	IDOptional bool
 	// CopyFields holds the dotted paths of fields to copy to each message.
 	CopyFields []string
 	// A larger record or text fails. The defaults are 2 MiB and 256 KiB.
@@ -64,7 +66,7 @@ func (in Input) extractor() (*extract.Extractor, error) {
 			SkipWhen: in.SkipWhen, DeletedWhen: in.DeletedWhen, EditedWhen: in.EditedWhen, Author: in.Author, EditHistory: in.EditHistory,
 			AccountRemovedWhen: in.AccountRemovedWhen, AccountHiddenWhen: in.AccountHiddenWhen, AccountRestoredWhen: in.AccountRestoredWhen,
 		}),
-		Schemas: in.Schemas, IDFromKey: in.IDFromKey, CopyFields: in.CopyFields,
+		Schemas: in.Schemas, IDFromKey: in.IDFromKey, IDOptional: in.IDOptional, CopyFields: in.CopyFields,
 		MaxRecordBytes: cmp.Or(in.MaxRecordBytes, config.DefaultMaxRecordBytes),
 		MaxTextBytes:   cmp.Or(in.MaxTextBytes, config.DefaultMaxTextBytes),
 	})

@@ -23,6 +23,13 @@ func Listen(address string, metrics *Metrics, state func() State) (*Server, erro
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve health checks and metrics (--listen): %w", err)
 	}
+	server := &http.Server{Handler: Routes(metrics, state), ReadTimeout: 10 * time.Second, WriteTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	go func() { _ = server.Serve(listener) }() // which ends only at Close
+	return &Server{listener.Addr().String(), server}, nil
+}
+
+// Routes gives the three paths, for a server that may add its own.
+func Routes(metrics *Metrics, state func() State) *http.ServeMux {
 	current := prometheus.NewRegistry()
 	current.MustRegister(stateCollector(state))
 
@@ -37,9 +44,7 @@ func Listen(address string, metrics *Metrics, state func() State) (*Server, erro
 			_, _ = fmt.Fprintln(w, "ok")
 		})
 	}
-	server := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, WriteTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	go func() { _ = server.Serve(listener) }() // which ends only at Close
-	return &Server{listener.Addr().String(), server}, nil
+	return mux
 }
 
 // Close stops the server at once.

@@ -14,6 +14,8 @@ import (
 
 // State is what the service's parts say about themselves at one moment.
 type State struct {
+	// NoKafka says that there is no group to join, and no consumer or producer to report on.
+	NoKafka          bool
 	Joined, Stopping bool
 	Partitions       []consumer.PartitionStatus
 	LostOffsets      int64
@@ -38,7 +40,7 @@ func (s State) Ready() error {
 	switch {
 	case s.Stopping:
 		return errors.New("stopping")
-	case !s.Joined:
+	case !s.Joined && !s.NoKafka:
 		return errors.New("not in the consumer group")
 	}
 	return s.Live()
@@ -71,6 +73,9 @@ func (read stateCollector) Collect(out chan<- prometheus.Metric) {
 	}
 	send(gauge, "suasion_ready", "1 when /readyz passes.", ready, nil)
 	send(gauge, "suasion_stalled_seconds", "How long work has waited in the pipeline with no progress.", s.Stalled.Seconds(), nil)
+	if s.NoKafka {
+		return
+	}
 	send(gauge, "suasion_output_wait_seconds", "Age of the write that Kafka has not yet acknowledged.", secondsSince(s.Output.WritingSince), nil)
 	send(counter, "suasion_throttled_seconds_total", "Pauses in writing that the brokers' quotas have asked for.", s.Output.Throttled.Seconds(), nil)
 	send(counter, "suasion_lost_offsets_total", "Offsets that Kafka deleted before they were read.", float64(s.LostOffsets), nil)

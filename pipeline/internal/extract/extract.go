@@ -22,6 +22,8 @@ type Options struct {
 	IDFromKey      bool
 	MaxRecordBytes int
 	MaxTextBytes   int
+	// IDOptional is Shape.IDOptional for any shape.
+	IDOptional bool
 	// CopyFields holds the dotted paths of fields to pass on.
 	CopyFields []string
 }

@@ -71,7 +71,7 @@ func (e *Extractor) readID(root *value, post *Post) error {
 		}
 	}
 	// A deletion under a made-up id would delete nothing.
-	if absent != nil && (!e.options.Shape.IDOptional || post.Kind == Deleted) {
+	if absent != nil && (!e.options.Shape.IDOptional && !e.options.IDOptional || post.Kind == Deleted) {
 		return absent.missing(root)
 	}
 	if id != "" {
