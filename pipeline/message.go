@@ -20,7 +20,7 @@ type envelope struct {
 	Schema  int                        `json:"schema"`
 	ID      string                     `json:"id"`
 	Outcome record.Outcome             `json:"outcome"`
-	Reason  record.Cause               `json:"reason,omitempty"`
+	Reason  string                     `json:"reason,omitempty"`
 	Task    string                     `json:"task,omitempty"`
 	Model   string                     `json:"model,omitempty"`
 	Author  string                     `json:"author,omitempty"`
@@ -29,11 +29,13 @@ type envelope struct {
 	// OffsetUnit is set if the answer has offsets, and Text too if they index no field of the record.
 	OffsetUnit text.Unit `json:"offset_unit,omitempty"`
 	Text       string    `json:"text,omitempty"`
+	// Priority is set for a multi-label task's answer.
+	Priority *float64 `json:"priority,omitempty"`
 }
 
-func newEnvelope(in extracted, outcome record.Outcome) envelope {
-	e := envelope{Schema: Schema, ID: in.post.ID, Author: in.post.Author, Outcome: outcome, Fields: in.post.Fields}
-	if source := in.record.Source; source.Topic != "" {
+func newEnvelope(result record.Result) envelope {
+	e := envelope{Schema: Schema, ID: result.ID, Outcome: result.Outcome, Reason: result.Reason, Author: result.Author, Fields: result.Fields}
+	if source := result.Record.Source; source.Topic != "" {
 		e.Source = &source
 	}
 	return e
@@ -41,9 +43,7 @@ func newEnvelope(in extracted, outcome record.Outcome) envelope {
 
 // listed adds the message on the skipped topic that gives the result's outcome and cause.
 func listed(result record.Result, in extracted) record.Result {
-	envelope := newEnvelope(in, result.Outcome)
-	envelope.Reason = result.Cause
-	value, err := Marshal(envelope)
+	value, err := Marshal(newEnvelope(result))
 	if err != nil {
 		return in.failed(record.Unreadable, err)
 	}
@@ -68,9 +68,20 @@ type encodedAnswer struct {
 	fields     []byte // a JSON object
 	labels     []string
 	hasOffsets bool
+	priority   *float64
 }
 
 type answers []encodedAnswer
+
+// priority is the highest of the answers', or nil if none has one.
+func (found answers) priority() (highest *float64) {
+	for _, a := range found {
+		if a.priority != nil && (highest == nil || *a.priority > *highest) {
+			highest = new(*a.priority) // a copy, since the cache shares its answers
+		}
+	}
+	return highest
+}
 
 // errUnwritable is the fault of an answer that JSON cannot hold, such as a score that is not a number.
 var errUnwritable = errors.New("the answer cannot be written")
@@ -80,12 +91,16 @@ func encodeAnswer(taskName string, answer task.Answer) (encodedAnswer, error) {
 	if err != nil {
 		return encodedAnswer{}, fmt.Errorf("%w: %w", errUnwritable, err)
 	}
-	return encodedAnswer{taskName, fields, answer.PredictedLabels(), answer.HasOffsets()}, nil
+	encoded := encodedAnswer{task: taskName, fields: fields, labels: answer.PredictedLabels(), hasOffsets: answer.HasOffsets()}
+	if labels, ok := answer.(task.LabelsAnswer); ok {
+		encoded.priority = new(labels.Priority)
+	}
+	return encoded, nil
 }
 
-func (s stages) message(in extracted, t *task.Task, answer encodedAnswer) ([]byte, error) {
-	envelope := newEnvelope(in, record.Scored)
-	envelope.Task, envelope.Model = t.Name, t.ModelID()
+func (s stages) message(result record.Result, in extracted, t *task.Task, answer encodedAnswer) ([]byte, error) {
+	envelope := newEnvelope(result)
+	envelope.Task, envelope.Model, envelope.Priority = t.Name, t.ModelID(), answer.priority
 	if answer.hasOffsets {
 		envelope.OffsetUnit = s.taskOptions.OffsetUnit
 		if in.post.Rebuilt {

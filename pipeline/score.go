@@ -19,6 +19,8 @@ type Result struct {
 	Skipped record.Cause
 	// Text is what offsets index. It is the text given, with U+FFFD for each byte that is not UTF-8.
 	Text string
+	// Priority is the highest of the Answers'.
+	Priority float64
 	// Answers holds the answer of each task that applies to the text, by the task's name.
 	Answers map[string]Answer
 }
@@ -31,6 +33,8 @@ type Answer struct {
 	// Labels is what a multi-label task predicts, and Scores has the probability of every label.
 	Labels []string           `json:"labels,omitzero"`
 	Scores map[string]float64 `json:"scores,omitzero"`
+	// Priority ranks the text for review, from 0 to 1, by a multi-label task's Labels.
+	Priority float64 `json:"priority,omitzero"`
 	// Spans is the answer of a task of that kind, in the order of the text.
 	Spans []Span `json:"spans,omitzero"`
 	// Grade is the answer of an ordinal task that applies to text, and Fillers of one that applies to fillers.
@@ -94,13 +98,16 @@ func typed(result record.Result) (Result, error) {
 	case record.Skipped:
 		return Result{Skipped: result.Cause, Text: result.Text}, nil
 	}
-	answers := make(map[string]Answer, len(result.Messages))
+	answers, priority := make(map[string]Answer, len(result.Messages)), 0.0
 	for _, message := range result.Messages {
+		if !message.IsAnswer() {
+			continue
+		}
 		var answer Answer
 		if err := json.Unmarshal(message.Value, &answer); err != nil {
 			return Result{}, err
 		}
-		answers[message.Task] = answer
+		answers[message.Task], priority = answer, max(priority, answer.Priority)
 	}
-	return Result{Text: result.Text, Answers: answers}, nil
+	return Result{Text: result.Text, Priority: priority, Answers: answers}, nil
 }

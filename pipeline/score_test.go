@@ -77,6 +77,7 @@ func TestScoreAnswersAsStreamDoes(t *testing.T) {
 				t.Fatal(err)
 			}
 			want.Answers[message.Task] = answer
+			want.Priority = max(want.Priority, answer.Priority)
 		}
 		callers.Go(func() {
 			got, err := p.Score(t.Context(), text)

@@ -89,7 +89,10 @@ func (s stages) triage(in extracted, tasks task.Set) (record.Result, *task.Post,
 	if err != nil {
 		return in.failed(causeOfUnread(err), err), nil, nil
 	}
-	result := record.Result{Record: in.record, ID: in.post.ID, Author: in.post.Author, Replaced: in.post.Replaced, Outcome: record.Scored, Text: in.post.Text}
+	result := record.Result{
+		Record: in.record, ID: in.post.ID, Outcome: record.Scored,
+		Author: in.post.Author, Fields: in.post.Fields, Replaced: in.post.Replaced, Text: in.post.Text,
+	}
 	applying := tasks.Where(func(t *task.Task) bool { return t.Applies(post, s.taskOptions) })
 	if len(applying) == 0 {
 		result.Outcome, result.Cause = unscored(in.record, in.post, post)
@@ -150,10 +153,11 @@ func (p *Pipeline) answer(ctx context.Context, flow *batch.Flow, models *inferen
 // gets a tombstone, and so does the list of skipped posts unless the post is on it.
 func (s stages) addMessages(result record.Result, in extracted, tasks task.Set, found answers) record.Result {
 	replaces := in.post.Kind == extract.Deleted || in.post.Kind == extract.Edited
+	result.Priority = found.priority()
 	for _, t := range tasks {
 		switch i := slices.IndexFunc(found, func(a encodedAnswer) bool { return a.task == t.Name }); {
 		case i >= 0:
-			value, err := s.message(in, t, found[i])
+			value, err := s.message(result, in, t, found[i])
 			if err != nil {
 				return in.failed(record.Unreadable, err)
 			}

@@ -4,6 +4,8 @@ package task
 type LabelsAnswer struct {
 	Labels []string           `json:"labels"`
 	Scores map[string]float64 `json:"scores"`
+	// Priority is among a message's common fields.
+	Priority float64 `json:"-"`
 }
 
 // PredictedLabels implements Answer.
@@ -27,6 +29,7 @@ func (t *Task) labels(predictions Predictions) LabelsAnswer {
 			answer.Labels = append(answer.Labels, label)
 		}
 	}
+	answer.Priority = priority(head, prediction.Vectors)
 	return answer
 }
 

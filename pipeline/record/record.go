@@ -3,6 +3,7 @@
 package record
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"time"
@@ -114,7 +115,10 @@ const (
 // SkippedList takes the place of the task name in the message for a Foreign post or an account event.
 const SkippedList = "skipped"
 
-// DeadLetters is the suffix of the topic for Failed records. SkippedList and the
+// Flagged takes the place of the task name in the one message that has all of a high-priority post's answers.
+const Flagged = "flagged"
+
+// DeadLetters is the suffix of the topic for Failed records. SkippedList, Flagged and the
 // task names are the suffixes of the other output topics.
 const DeadLetters = "dead"
 
@@ -126,6 +130,9 @@ type Message struct {
 	Value []byte
 }
 
+// IsAnswer reports whether the message holds a task's answer.
+func (m Message) IsAnswer() bool { return m.Value != nil && m.Task != SkippedList && m.Task != Flagged }
+
 // Result is the pipeline's whole output for one record.
 type Result struct {
 	Record  Record
@@ -136,6 +143,10 @@ type Result struct {
 	Reason string
 	// Author is whose post or account it is, if the record says so.
 	Author string
+	// Fields holds the input's fields that are copied to each message, by path.
+	Fields map[string]json.RawMessage
+	// Priority is the highest of the multi-label tasks' priorities. It is nil if no such task answered.
+	Priority *float64
 	// Replaced holds the ids of the post's earlier versions. Messages has their tombstones.
 	Replaced []string
 	// Text is what the offsets in Messages index.

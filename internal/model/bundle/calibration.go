@@ -34,6 +34,14 @@ func (h *Head) ThresholdOf(label string) float64 {
 	return h.Threshold
 }
 
+// WeightOf says how much a label counts towards a text's priority.
+func (h *Head) WeightOf(label string) float64 {
+	if own, ok := h.Weights[label]; ok {
+		return own
+	}
+	return 1
+}
+
 // Calibrated turns the model's score for a label into a probability.
 func (h *Head) Calibrated(label string, score float64) float64 {
 	if platt, ok := h.Calibration[label]; ok {

@@ -60,6 +60,8 @@ type Head struct {
 	Threshold float64 `json:"threshold,omitempty"`
 	// Thresholds replaces Threshold for the labels that it names.
 	Thresholds map[string]float64 `json:"thresholds,omitempty"`
+	// Weights says how much each label counts towards a text's priority. One that it does not name has 1.
+	Weights map[string]float64 `json:"weights,omitempty"`
 	// Calibration maps each label's score. One that it does not name keeps the model's.
 	Calibration map[string]Platt `json:"calibration,omitempty"`
 	// SpanCalibration scores the spans of a task that locates another. Nil means DefaultSpanCalibration.
