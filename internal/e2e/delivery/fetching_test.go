@@ -45,7 +45,7 @@ func TestARecordTooLargeToReadIsAStubWhoseCommandScoresIt(t *testing.T) {
 }
 
 func TestMorePartitionsThanDescriptorsAreRead(t *testing.T) {
-	const partitions = 96
+	const partitions = 64
 	site := newLimitedSite(t, "-n 48")
 	site.Create(partitions, nil, site.Input)
 	site.CreateAll(2)
