@@ -7,9 +7,13 @@ import (
 
 	"github.com/segmentio/kafka-go"
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/suasion/suasion/internal/cluster"
 )
+
+// parallelLookups bounds the connections, as each request takes one.
+const parallelLookups = 8
 
 // Readable returns what each of a topic's partitions holds now, as far as a reader
 // of committed records can get. Like all lookups here, it waits out an outage.
@@ -20,16 +24,21 @@ func Readable(ctx context.Context, c *cluster.Cluster, topic string, log *zap.Lo
 		if err != nil {
 			return err
 		}
-		for id := len(ranges); id < count; id++ {
-			r, err := readable(ctx, c, cluster.Partition{Topic: topic, ID: id}, log)
-			if err != nil {
+		ranges = make([]Range, count)
+		lookups, ctx := errgroup.WithContext(ctx)
+		lookups.SetLimit(parallelLookups)
+		for id := range count {
+			lookups.Go(func() (err error) {
+				ranges[id], err = readable(ctx, c, cluster.Partition{Topic: topic, ID: id}, log)
 				return err
-			}
-			ranges = append(ranges, r)
+			})
 		}
-		return nil
+		return lookups.Wait()
 	})
-	return ranges, err
+	if err != nil {
+		return nil, err
+	}
+	return ranges, nil
 }
 
 func readable(ctx context.Context, c *cluster.Cluster, p cluster.Partition, log *zap.Logger) (Range, error) {
