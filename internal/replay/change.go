@@ -12,18 +12,20 @@ import (
 // change is what an input record does, or the one in a dead letter.
 type change struct {
 	pipeline.Subject
-	source record.Source
+	version version
 }
 
 func (g *guard) changeOf(ctx context.Context, r record.Record) (change, error) {
+	v := versionOf(r.Source)
 	if r.Source.Topic == g.letters {
-		var unusable error
-		if r, unusable = producer.Original(r); unusable != nil {
+		original, unusable := producer.Original(r)
+		if unusable != nil {
 			return change{}, nil
 		}
+		r, v = original, versionOf(original.Source).quotedBy(r)
 	}
 	subject, err := g.Pipeline.Subject(ctx, r)
-	return change{subject, r.Source}, err
+	return change{subject, v}, err
 }
 
 func (c change) ids() []string {
@@ -34,14 +36,13 @@ func (c change) ids() []string {
 }
 
 func (c change) supersededIn(l *ledger) bool {
-	v := versionOf(c.source)
 	if c.Version != "" {
-		return l.supersedes(keyOf(c.Version), v, c.RemovesAccount) || c.authorRemovedIn(l)
+		return l.supersedes(keyOf(c.Version), c.version, c.RemovesAccount) || c.authorRemovedIn(l)
 	}
-	stands := func(id string) bool { return !l.supersedes(keyOf(id), v, true) }
+	stands := func(id string) bool { return !l.supersedes(keyOf(id), c.version, true) }
 	return len(c.Deleted) > 0 && !slices.ContainsFunc(c.Deleted, stands)
 }
 
 func (c change) authorRemovedIn(l *ledger) bool {
-	return c.Account != "" && l.removedAfter(keyOf(c.Account), versionOf(c.source))
+	return c.Account != "" && l.removedAfter(keyOf(c.Account), c.version)
 }

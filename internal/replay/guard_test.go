@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -68,6 +69,54 @@ func TestTheOutputTellsOfRecordsThatTheInputHasLost(t *testing.T) {
 	wantCounts(t, s.redrive(), 4, 0)
 
 	s.wantLog("deleted: -0:5", "edited: 0:6", "kept: 0:2", "moved: -1:0", "new: -1:1 0:7")
+}
+
+func TestTheHigherOffsetsOfAnEarlierTopicOfTheSameNameDoNotSupersede(t *testing.T) {
+	s := newSite(t)
+	s.post(0, "filler")
+	s.post(0, "filler")
+	s.serve(s.post(0, "a"), s.delete(0, "b"))
+	s.fail(s.post(0, "a"))
+	kafkatest.Must(t, s.Fake().DeleteTopic(topic))
+	kafkatest.Must(t, s.Fake().CreateTopic(topic, 2, nil))
+	s.clock = time.Now()
+	client := s.NewClient()
+	for _, id := range []string{"a", "b"} {
+		s.clock = s.clock.Add(time.Second)
+		value := fmt.Appendf(nil, `{"id": %q, "text": "The secret is out."}`, id)
+		kafkatest.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Value: value, Timestamp: s.clock}).FirstErr())
+	}
+
+	wantCounts(t, s.replay("earliest", ""), 0, 1) // the tombstone on the skipped topic
+	wantCounts(t, s.redrive(), 1, 0)
+
+	s.wantLog("a: 0:2 0:0", "b: -0:3 0:1")
+}
+
+func TestOffsetsOutrankTimestampsThatAreOutOfOrder(t *testing.T) {
+	s := newSite(t)
+	s.fail(postA(s))
+	s.clock = s.clock.Add(-time.Hour)
+	s.serve(deleteA(s))
+	s.expire(topic)
+
+	wantCounts(t, s.redrive(), 1, 0)
+
+	s.wantLog("a: -0:1")
+}
+
+func TestAStopDoesNotWaitForTheHistoryToBeRead(t *testing.T) {
+	s := newSite(t)
+	s.serve(postA(s))
+	s.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Topic: answers, Err: kerr.NotLeaderForPartition, Count: -1})
+	p := s.startReplay("earliest", "", "")
+	p.log.Await("looking for later")
+	p.stop()
+
+	kafkatest.Must(t, p.wait())
+	kafkatest.WantError(t, p.summary.Err(), "stopped before the end")
+	equal(t, false, strings.Contains(p.log.Text(), "drain deadline missed"))
+	equal(t, 0, s.scored.Load())
 }
 
 func TestALaterRecordInAnotherInputTopicCounts(t *testing.T) {

@@ -25,6 +25,8 @@ type version struct {
 	offset    int64
 	// millis is the record's timestamp, or 0 if that is not known.
 	millis int64
+	// quotedAt is when a message or a dead letter was made from the record, or 0 if the input itself showed it.
+	quotedAt int64
 }
 
 func partitionOf(s record.Source) cluster.Partition {
@@ -32,7 +34,19 @@ func partitionOf(s record.Source) cluster.Partition {
 }
 
 func versionOf(s record.Source) version {
-	return version{unique.Make(partitionOf(s)), s.Offset, max(0, s.Timestamp.UnixMilli())}
+	return version{partition: unique.Make(partitionOf(s)), offset: s.Offset, millis: max(0, s.Timestamp.UnixMilli())}
+}
+
+// quotedBy is the version as a message or a dead letter gives it.
+func (v version) quotedBy(r record.Record) version {
+	v.quotedAt = max(0, r.Source.Timestamp.UnixMilli())
+	return v
+}
+
+// predates reports whether v had been answered before other was made. If its offset is
+// the higher one all the same, then the input topic was made anew in between.
+func (v version) predates(other version) bool {
+	return v.quotedAt != 0 && max(v.millis, v.quotedAt) < other.millis
 }
 
 func (v version) source() record.Source {
@@ -65,8 +79,12 @@ type entry struct {
 // timestamps the rest. A deletion wins a tie, and every process breaks other ties the same way.
 func (e entry) compare(v version, erases bool) int {
 	switch {
-	case e.latest == version{}:
+	case e.latest.is(v):
+		return 0
+	case e.latest == version{}, e.latest.predates(v):
 		return 1
+	case v.predates(e.latest):
+		return -1
 	case v.partition == e.latest.partition:
 		return cmp.Compare(v.offset, e.latest.offset)
 	case v.millis != e.latest.millis:
@@ -87,7 +105,8 @@ func (e *entry) note(v version, erases bool) bool {
 	case order > 0:
 		*e = entry{latest: v, written: e.written, results: e.results, stale: e.written}
 	}
-	e.latest.millis, e.erases = max(e.latest.millis, v.millis), e.erases || erases
+	e.latest.millis, e.latest.quotedAt = max(e.latest.millis, v.millis), min(e.latest.quotedAt, v.quotedAt)
+	e.erases = e.erases || erases
 	return true
 }
 
@@ -153,8 +172,7 @@ func (l *ledger) noteRemoval(account key, v version) {
 	})
 }
 
-func (l *ledger) noteMessage(k key, v version, topic topicSet, message record.Record) {
-	tombstone := message.Value == nil
+func (l *ledger) noteMessage(k key, v version, topic topicSet, tombstone bool) {
 	l.update(k, func(e *entry) {
 		if e.note(v, tombstone) {
 			e.stale, e.answered = e.stale&^topic, e.answered|topic
@@ -166,7 +184,8 @@ func (l *ledger) noteMessage(k key, v version, topic topicSet, message record.Re
 			e.results &^= topic
 		}
 		if tombstone && v.millis == 0 {
-			l.undated[k] = version{v.partition, v.offset, message.Source.Timestamp.UnixMilli()}
+			v.millis = v.quotedAt
+			l.undated[k] = v
 		}
 	})
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestALedgerKeepsLittleForEachIDAndNothingForOthers(t *testing.T) {
-	const ids, mostBytesEach = DefaultWindow / 8, 170
+	const ids, mostBytesEach = DefaultWindow / 8, 180
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()

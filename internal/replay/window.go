@@ -104,7 +104,7 @@ func (w *window) fill(ctx context.Context, left []consumer.Range) (*earliestSeen
 			c, err := w.changeOf(ctx, r)
 			for _, id := range c.ids() {
 				w.track(keyOf(id))
-				first.add(c.source)
+				first.add(c.version.source())
 			}
 			if c.Account != "" {
 				w.track(keyOf(c.Account))
@@ -173,22 +173,23 @@ func (w *window) note(ctx context.Context, r record.Record) error {
 	if i := slices.Index(w.outputs, r.Source.Topic); i >= 0 {
 		if k := keyOf(string(r.Key)); w.tracks(k) {
 			if source, ours := producer.SourceOf(r); ours {
+				v := versionOf(source).quotedBy(r)
 				if w.tasks[i] == record.SkippedList && removesAccount(r.Value) {
-					w.noteRemoval(k, versionOf(source))
+					w.noteRemoval(k, v)
 				}
-				w.noteMessage(k, versionOf(source), 1<<i, r)
+				w.noteMessage(k, v, 1<<i, r.Value == nil)
 			}
 		}
 		return nil
 	}
 	c, err := w.changeOf(ctx, r)
 	if c.RemovesAccount {
-		w.noteRemoval(keyOf(c.Version), versionOf(c.source))
+		w.noteRemoval(keyOf(c.Version), c.version)
 	} else if c.Version != "" {
-		w.noteRecord(keyOf(c.Version), versionOf(c.source), false)
+		w.noteRecord(keyOf(c.Version), c.version, false)
 	}
 	for _, id := range c.Deleted {
-		w.noteRecord(keyOf(id), versionOf(c.source), true)
+		w.noteRecord(keyOf(id), c.version, true)
 	}
 	return err
 }
