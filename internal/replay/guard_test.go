@@ -87,7 +87,7 @@ func TestTheHigherOffsetsOfAnEarlierTopicOfTheSameNameDoNotSupersede(t *testing.
 		kafkatest.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Value: value, Timestamp: s.clock}).FirstErr())
 	}
 
-	wantCounts(t, s.replay("earliest", ""), 0, 1) // the tombstone on the skipped topic
+	wantCounts(t, s.replay("earliest", ""), 0, 0)
 	wantCounts(t, s.redrive(), 1, 0)
 
 	s.wantLog("a: 0:2 0:0", "b: -0:3 0:1")

@@ -48,9 +48,13 @@ func (w *window) repair(ctx context.Context, repairs []*repair) error {
 		}
 		results := make(chan record.Result, len(batch))
 		for _, r := range batch {
-			results <- r.result(w.tasks)
+			result, needed := r.result(w.tasks)
+			if needed != 0 {
+				results <- result
+				w.repaired.Add(1)
+			}
 			// Only a message that arrives from now on shows that the topic takes it.
-			w.update(keyOf(r.id), func(e *entry) { e.answered &^= r.stale })
+			w.update(keyOf(r.id), func(e *entry) { e.stale, e.answered = needed, e.answered&^needed })
 			r.record, r.values = record.Record{}, nil
 		}
 		close(results)
@@ -61,14 +65,16 @@ func (w *window) repair(ctx context.Context, repairs []*repair) error {
 	return nil
 }
 
-func (r *repair) result(tasks []string) record.Result {
-	result := record.Result{Record: r.record, ID: r.id, Outcome: record.Scored}
+// result has a message for each stale topic, but no tombstone to follow another.
+func (r *repair) result(tasks []string) (result record.Result, topics topicSet) {
+	result = record.Result{Record: r.record, ID: r.id, Outcome: record.Scored}
 	for i, task := range tasks {
-		if r.stale&(1<<i) != 0 {
+		if topic := topicSet(1 << i); r.stale&topic != 0 && (r.values[task] != nil || r.results&topic != 0) {
 			result.Messages = append(result.Messages, record.Message{Task: task, Value: r.values[task]})
+			topics |= topic
 		}
 	}
-	return result
+	return result, topics
 }
 
 func (w *window) rescore(ctx context.Context, repairs []*repair) error {

@@ -105,7 +105,6 @@ func (s *settler) settle(ctx context.Context, w *window, ids map[string]bool) er
 			return err
 		}
 	}
-	s.repaired.Add(int64(len(tried)))
 	return nil
 }
 
