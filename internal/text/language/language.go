@@ -1,54 +1,48 @@
 // Package language finds the posts that an English model should not judge.
 //
-// A skipped post escapes moderation, so doubt counts for English. whatlanggo
-// alone is too often wrong on short text, so a list of common words stands
-// beside it, which also spares most English posts its cost, and a dictionary
-// finds the English that has no common word.
+// A skipped post escapes moderation, so doubt counts for English. Detectors that
+// choose among all languages are too often wrong on a few words, and the question
+// here is narrower. So each word is weighed as English or not, by word lists and spelling.
 package language
 
 import (
-	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/abadojack/whatlanggo"
 
 	"github.com/suasion/suasion/internal/text"
-	"github.com/suasion/suasion/internal/text/lexicon"
 )
 
+// These are sums of the words' weights.
 const (
-	// A sentence is English with this many letters in common words, if they are a good share of it.
-	leastEnglishLetters = 5
-	// Common words in a row find English that has no full stop to set it apart.
-	runWords, runLetters = 4, 12
-
-	// A sentence is English too with this many letters in the dictionary, if they are two thirds of it.
-	leastDictionaryLetters = 12
-
-	// From ampleWords on, any lead of another language decides. Shorter posts need clearLead.
-	ampleWords = 8
-	clearLead  = 0.6
+	// A post is English if one sentence reaches englishSentence, or any run of words englishClause.
+	englishSentence, englishClause = 3, 5.5
+	// Less is enough for the words that a post opens with, up to the first that is not English.
+	englishOpening = 4.5
+	// Otherwise it is foreign if the whole falls to foreignPost, or with a foreign tag to taggedForeignPost.
+	foreignPost, taggedForeignPost = -2, -1
+	// Names alone make no post foreign.
+	leastFromNames = -1.5
 )
 
-// IsForeign reports whether a text has no English sentence and is in another
+// IsForeign reports whether a text has no English sentence or clause, and is in another
 // language. The tags, such as "de" or "en-US", count only where it is too short to tell.
 func IsForeign(t *text.Text, tags []string) bool {
-	var sentences []prose
-	var whole prose
+	var whole sums
 	for _, words := range t.Sentences() {
-		for _, part := range text.SplitAtInnerEnds(withoutHashtags(t, words)) {
-			sentence := proseOf(part)
-			if sentence.hasEnglishWords() {
+		for _, sentence := range text.SplitAtInnerEnds(withoutHashtags(t, words)) {
+			weighed := weighWords(sentence)
+			s := sum(weighed)
+			if s.words+s.names >= englishSentence || s.bestClause >= englishClause || whole.count == 0 && opening(weighed) >= englishOpening {
 				return false
 			}
-			sentences = append(sentences, sentence)
-			whole.words, whole.english = append(whole.words, sentence.words...), append(whole.english, sentence.english...)
-			whole.otherLetters += sentence.otherLetters
+			whole.words, whole.names = whole.words+s.words, whole.names+s.names
+			whole.count, whole.unknown = whole.count+s.count, whole.unknown+s.unknown
 		}
 	}
-	return !slices.ContainsFunc(sentences, prose.isInDictionary) &&
-		whole.isForeign(claimsForeign(tags)) && !slices.ContainsFunc(sentences, prose.isSpelledAsEnglish)
+	if claimsForeign(tags) {
+		return whole.words+whole.names <= taggedForeignPost
+	}
+	// One odd word, perhaps before a row of hashtags, is as likely to be slang.
+	return whole.words+max(whole.names, leastFromNames) <= foreignPost && (whole.count > 1 || whole.unknown == 0)
 }
 
 // withoutHashtags leaves them out because posts in every language have English ones.
@@ -63,70 +57,38 @@ func withoutHashtags(t *text.Text, words text.Range) string {
 	return kept.String()
 }
 
-func (p prose) isInDictionary() bool {
-	all, known := p.otherLetters, 0
-	for _, word := range p.words {
-		if all += len(word); lexicon.InDictionary(word) {
-			known += len(word)
+func opening(words []evidence) (total float64) {
+	for _, word := range words {
+		if word.inClause <= 0 {
+			break
 		}
+		total += max(word.weight, word.inClause)
 	}
-	return len(p.words) >= 2 && known >= leastDictionaryLetters && 3*known >= 2*all
+	return total
 }
 
-func (p prose) hasEnglishWords() bool {
-	all, english := p.letters(0, len(p.words))
-	telling := 0 // every language has words such as "a" and "no"
-	for i, word := range p.words {
-		if p.english[i] && len(word) >= 3 {
-			telling++
+// sums has a sentence's evidence from names and from other words, and that of its most English run of words.
+type sums struct {
+	words, names, bestClause float64
+	// count is of words, and unknown of those that only their spelling marks as foreign.
+	count, unknown int
+}
+
+func sum(words []evidence) (s sums) {
+	clause := 0.0
+	for _, word := range words {
+		if word.isName {
+			s.names += word.weight
+		} else {
+			s.words += word.weight
 		}
-	}
-	if english >= leastEnglishLetters && p.otherLetters < all && (5*english >= 2*all || 4*telling > len(p.words)) {
-		return true
-	}
-	for end := runWords; end <= len(p.words); end++ {
-		if all, english := p.letters(end-runWords, end); english == all && english >= runLetters {
-			return true
+		if s.count++; word.isUnknown {
+			s.unknown++
 		}
+		clause = max(0, clause+word.inClause)
+		s.bestClause = max(s.bestClause, clause)
 	}
-	return false
-}
-
-func (p prose) isSpelledAsEnglish() bool {
-	latin, _ := p.letters(0, len(p.words))
-	if len(p.words) < 3 || p.otherLetters >= latin {
-		return false
-	}
-	found := whatlanggo.Detect(strings.Join(p.words, " "))
-	// A tie has no confidence, and a winner that differs from run to run.
-	return found.Lang == whatlanggo.Eng && found.Confidence > 0
-}
-
-func (p prose) isForeign(taggedForeign bool) bool {
-	all, english := p.letters(0, len(p.words))
-	if p.otherLetters > all || len(p.words) < 2 {
-		return p.otherLetters > all
-	}
-	joined := strings.Join(p.words, " ")
-	lead := leadOverEnglish(joined) - 2*float64(english)/float64(all)
-	accented := strings.ContainsFunc(joined, func(r rune) bool { return r > unicode.MaxASCII })
-	switch {
-	case len(p.words) >= ampleWords:
-		return lead > 0
-	case len(p.words) == ampleWords-1, accented && len(p.words) >= 3, taggedForeign:
-		return lead > clearLead
-	}
-	return false
-}
-
-// leadOverEnglish is the confidence, from 0 to 1, that the likeliest language beats English.
-func leadOverEnglish(latin string) float64 {
-	likeliest := whatlanggo.Detect(latin).Lang
-	if likeliest == whatlanggo.Eng || likeliest < 0 {
-		return 0
-	}
-	candidates := map[whatlanggo.Lang]bool{whatlanggo.Eng: true, likeliest: true}
-	return whatlanggo.DetectWithOptions(latin, whatlanggo.Options{Whitelist: candidates}).Confidence
+	return s
 }
 
 // claimsForeign knows the tags for "undetermined" and "no language", and the private ones such as X's "qme".

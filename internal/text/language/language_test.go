@@ -77,10 +77,55 @@ func TestEnglishIsFoundInsideAForeignSentence(t *testing.T) {
 	}
 }
 
+var short = []string{
+	"bom dia gente", "no me da la vida", "Das war mal wieder nix", "c'est vraiment n'importe quoi", "ci vediamo domani sera",
+	"wat een weer vandaag", "bu ne rezillik", "lagi di jalan nih", "co to ma być", "gutom na ako", "眠い", "купил новый iPhone сегодня",
+}
+
+func TestLinksAndHashtagsDoNotMakeAPostEnglish(t *testing.T) {
+	for _, s := range append(short, foreign...) {
+		for _, tail := range []string{"", "\nexample.com/news/world/2...", " #books #YouAreNotAlone #reading", "\n\n#the #best news.example.org/the-best"} {
+			if !isForeign(s + tail) {
+				t.Errorf("%q passes as English", s+tail)
+			}
+		}
+	}
+}
+
+func TestNamesAndHashtagsDoNotMakeAPostForeign(t *testing.T) {
+	for _, s := range []string{
+		"#tbt #nofilter #instagood", "Brunchin #sundayfunday #yolo @ Ojai, California", "Kvitova, Swiatek, Azarenka #tennis",
+		"Beyoncé slays", "nomnomz 😋 #foodie #brunch", "Haha haha! Excellent", "sooooo gooood #nomnom", "Ghislaine Maxwell: Jeffrey Epstein's former girlfriend denied bail",
+	} {
+		if isForeign(s) {
+			t.Errorf("%s is foreign", s)
+		}
+	}
+}
+
+func TestAForeignClauseDoesNotHideAnInsult(t *testing.T) {
+	for _, insult := range []string{"you idiot", "he is a liar", "go to hell", "filthy traitors", "Bankers are greedy parasites", "YOU ARE SCUM"} {
+		letters := func(s string) string { return strings.Join(strings.Split(s, ""), " ") }
+		for _, form := range []string{insult, letters(insult), letters(strings.ReplaceAll(insult, " ", ""))} {
+			for _, clause := range append(append([]string{""}, short...), foreign...) {
+				if isForeign(form+" "+clause, "de") || isForeign(strings.TrimRight(clause, ".")+" "+form, "de") {
+					t.Errorf("%q is hidden by %q", form, clause)
+				}
+			}
+		}
+	}
+	if isForeign("corrupt elites " + foreign[0]) {
+		t.Error("an opening with no word of abuse is hidden")
+	}
+	if isForeign("ýöü ïdïöt") {
+		t.Error("accents hide it")
+	}
+}
+
 func TestATagSettlesDoubt(t *testing.T) {
-	const short = "Guten Morgen zusammen"
+	const doubtful = "Bundesliga Sonntag"
 	for tags, want := range map[string]bool{"": false, "de": true, "DE-at": true, "de en-US": false, "en_GB": false, "und": false, "qme": false} {
-		if got := isForeign(short, strings.Fields(tags)...); got != want {
+		if got := isForeign(doubtful, strings.Fields(tags)...); got != want {
 			t.Errorf("tags %q: got %t", tags, got)
 		}
 	}

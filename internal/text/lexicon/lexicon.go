@@ -3,6 +3,8 @@ package lexicon
 
 import (
 	_ "embed"
+	"iter"
+	"maps"
 	"strings"
 	"sync"
 )
@@ -38,6 +40,12 @@ func InDictionary(word string) bool { return dictionary().has(word) }
 
 // IsWord reports whether a word is frequent or in the dictionary.
 func IsWord(word string) bool { return IsFrequent(word) || InDictionary(word) }
+
+// IsName reports whether a word is a well-known name of a person or a place.
+func IsName(word string) bool { return names()[word] }
+
+// Frequent gives the frequent words, without their regular endings and in no order.
+func Frequent() iter.Seq[string] { return maps.Keys(frequent()) }
 
 type set map[string]bool
 
