@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -33,6 +34,9 @@ func importCommand() *cobra.Command {
 			return fmt.Errorf("unknown data set %q; the data sets are %s, and \"labels\" for your own", args[0], names)
 		}
 		splits, err := read(os.DirFS(args[1]))
+		if err == nil && len(splits) == 0 {
+			err = errors.New("its files hold no examples")
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[1], err)
 		}

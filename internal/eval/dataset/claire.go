@@ -1,9 +1,11 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,7 +24,19 @@ func readClaire(dir fs.FS) (Splits, error) {
 		if err != nil {
 			return err
 		}
-		return eachRow(dir, file, 12, func(fields []string) error {
+		var order []int
+		return eachRow(dir, file, len(claireColumns), func(row []string) (err error) {
+			if order == nil {
+				order, err = findClaireColumns(row)
+				return err
+			}
+			if slices.Max(order) >= len(row) {
+				return errors.New("the row has fewer fields than the header")
+			}
+			fields := make([]string, len(order))
+			for i, column := range order {
+				fields[i] = row[column]
+			}
 			if strings.EqualFold(fields[0], "Id") {
 				return nil
 			}
@@ -33,7 +47,7 @@ func readClaire(dir fs.FS) (Splits, error) {
 			for i := range e.Clarification.Fillers {
 				grade := grades[fmt.Sprintf("%s_%d", e.ID, i+1)]
 				if grade.Label == "" || grade.Score == 0 {
-					return fmt.Errorf("filler %d has no label or no score", i+1)
+					return fmt.Errorf("%s_labels.tsv or %[1]s_scores.tsv has no line that starts with %q", split, fmt.Sprintf("%s_%d", e.ID, i+1))
 				}
 				e.Grades = append(e.Grades, grade)
 			}
@@ -45,10 +59,30 @@ func readClaire(dir fs.FS) (Splits, error) {
 	return splits, err
 }
 
+var claireColumns = []string{
+	"Id", "Resolved pattern", "Article title", "Section header", "Previous context", "Sentence", "Follow-up context",
+	"Filler1", "Filler2", "Filler3", "Filler4", "Filler5",
+}
+
+func findClaireColumns(header []string) (order []int, err error) {
+	for _, name := range claireColumns {
+		column := slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(strings.ReplaceAll(cell, "_", " "), name) })
+		if column < 0 {
+			return nil, fmt.Errorf("the first line must be the header, and has no column %q", name)
+		}
+		order = append(order, column)
+	}
+	return order, nil
+}
+
 func readClaireGrades(dir fs.FS, split string) (map[string]example.Grade, error) {
 	grades := map[string]example.Grade{}
 	err := eachRow(dir, split+"_labels.tsv", 2, func(fields []string) error {
-		grades[fields[0]] = example.Grade{Label: fields[1]}
+		label := strings.ToUpper(fields[1])
+		if !slices.Contains([]string{"IMPLAUSIBLE", "NEUTRAL", "PLAUSIBLE"}, label) {
+			return fmt.Errorf("the second field is %q: it must be IMPLAUSIBLE, NEUTRAL or PLAUSIBLE", fields[1])
+		}
+		grades[fields[0]] = example.Grade{Label: label}
 		return nil
 	})
 	if err != nil {
@@ -56,8 +90,11 @@ func readClaireGrades(dir fs.FS, split string) (map[string]example.Grade, error)
 	}
 	err = eachRow(dir, split+"_scores.tsv", 2, func(fields []string) error {
 		score, err := strconv.ParseFloat(fields[1], 64)
+		if valid := err == nil && score >= 1 && score <= 5; !valid {
+			return fmt.Errorf("the second field is %q: it must be a score from 1 to 5, such as 2.5", fields[1])
+		}
 		grades[fields[0]] = example.Grade{Label: grades[fields[0]].Label, Score: score}
-		return err
+		return nil
 	})
 	return grades, err
 }

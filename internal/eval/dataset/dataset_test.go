@@ -59,10 +59,13 @@ func TestPTCSpansAreCutAtLinesAndMergedClassesAreUnknown(t *testing.T) {
 	}})
 }
 
+const claireHeader = "Id\tResolved pattern\tArticle title\tSection header\tPrevious context\tSentence\tFollow-up context\t" +
+	"Filler1\tFiller2\tFiller3\tFiller4\tFiller5"
+
 func TestClaireKeepsLoneQuotesAndDropsPadding(t *testing.T) {
 	low := example.Grade{Label: "IMPLAUSIBLE", Score: 1.5}
 	expect(t, "claire", map[string]string{
-		"dev_data.tsv":   "Id" + strings.Repeat("\tx", 11) + "\r\n0\tFUSED HEAD\tTitle\t Part \t\"Open\t2. Cut ______. \t\ta\tb\tc\td\te\r\n",
+		"dev_data.tsv":   claireHeader + "\r\n0\tFUSED HEAD\tTitle\t Part \t\"Open\t2. Cut ______. \t\ta\tb\tc\td\te\r\n",
 		"dev_labels.tsv": "0_1\tIMPLAUSIBLE\n0_2\tPLAUSIBLE\n0_3\tIMPLAUSIBLE\n0_4\tIMPLAUSIBLE\n0_5\tIMPLAUSIBLE\n",
 		"dev_scores.tsv": "0_1\t1.5\n0_2\t5\n0_3\t1.5\n0_4\t1.5\n0_5\t1.5\n",
 	}, dataset.Splits{

@@ -1,15 +1,14 @@
 package dataset
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/suasion/suasion/internal/cli/input"
+	"github.com/suasion/suasion/internal/cli/table"
 	"github.com/suasion/suasion/internal/eval/example"
 )
 
@@ -37,52 +36,55 @@ func readFeedback(dir fs.FS) (Splits, error) {
 }
 
 func readEssays(dir fs.FS, file string) ([]*example.Example, error) {
-	rows, err := readColumns(dir, file, "id", "discourse_start", "discourse_end", "discourse_type")
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	var essays []*example.Example
-	byID := map[string]*example.Example{}
-	for i, row := range rows {
-		e := byID[row[0]]
-		if e == nil {
-			e = &example.Example{ID: row[0], Discourse: []example.Span{}}
-			if e.Text, err = readText(dir, "train/"+e.ID+".txt"); err != nil {
-				return nil, err
-			}
-			byID[e.ID], essays = e, append(essays, e)
-		}
-		// Kaggle writes offsets as 8.0, and a few end past the text.
-		start, startErr := strconv.ParseFloat(row[1], 64)
-		end, endErr := strconv.ParseFloat(row[2], 64)
-		if err := errors.Join(startErr, endErr); err != nil {
-			return nil, fmt.Errorf("%s: row %d: %w", file, i+2, err)
-		}
-		span := example.Span{Label: row[3], Start: int(start), End: min(int(end), utf8.RuneCountInString(e.Text))}
-		e.Discourse = append(e.Discourse, span)
-	}
-	return essays, nil
-}
-
-// readColumns gives the named columns of each row of a CSV file.
-func readColumns(dir fs.FS, file string, names ...string) ([][]string, error) {
 	content, err := readText(dir, file)
 	if err != nil {
 		return nil, err
 	}
-	table, err := csv.NewReader(strings.NewReader(content)).ReadAll()
-	if err != nil || len(table) == 0 {
-		return nil, errors.Join(errors.New("not a comma-separated table with a header"), err)
-	}
-	rows := make([][]string, len(table)-1)
-	for _, name := range names {
-		column := slices.IndexFunc(table[0], func(header string) bool { return strings.EqualFold(strings.TrimSpace(header), name) })
-		if column < 0 {
-			return nil, fmt.Errorf("its first line has no comma-separated column %q", name)
+	var essays []*example.Example
+	byID := map[string]*example.Example{}
+	add := func(cells map[string]string) (err error) {
+		id := strings.TrimSpace(cells["id"])
+		e := byID[id]
+		if e == nil {
+			e = &example.Example{ID: id}
+			if e.Text, err = readText(dir, "train/"+id+".txt"); err != nil {
+				return err
+			}
+			byID[id], essays = e, append(essays, e)
 		}
-		for i, row := range table[1:] {
-			rows[i] = append(rows[i], strings.TrimSpace(row[column]))
-		}
+		span, err := essaySpan(cells, utf8.RuneCountInString(e.Text))
+		e.Discourse = append(e.Discourse, span)
+		return err
 	}
-	return rows, nil
+	columns := table.Columns{Required: []string{"discourse_start"}, Others: []string{"id", "discourse_end", "discourse_type"}}
+	err = table.Each(input.NewWindow(strings.NewReader(content)), columns, len(content), func(row table.Row) error {
+		for _, name := range columns.Others {
+			if row.Fault == nil && strings.TrimSpace(row.Cells[name]) == "" {
+				row.Fault = fmt.Errorf("the row has nothing in a column %q", name)
+			}
+		}
+		if row.Fault == nil {
+			row.Fault = add(row.Cells)
+		}
+		if row.Fault != nil {
+			return fmt.Errorf("line %d: %w", row.Line, row.Fault)
+		}
+		return nil
+	})
+	if err == nil && len(essays) == 0 {
+		err = errors.New("there are no rows below the header")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return essays, nil
+}
+
+// essaySpan cuts a span at the end of the text, which a few of Kaggle's pass.
+func essaySpan(cells map[string]string, length int) (example.Span, error) {
+	start, end, err := parseOffsets(strings.TrimSpace(cells["discourse_start"]), strings.TrimSpace(cells["discourse_end"]))
+	if err == nil && start >= length {
+		err = fmt.Errorf("the span starts at %d, and the essay has %d characters", start, length)
+	}
+	return example.Span{Label: strings.TrimSpace(cells["discourse_type"]), Start: start, End: min(end, length)}, err
 }

@@ -2,23 +2,26 @@ package dataset
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
 
+	"github.com/suasion/suasion/internal/cli/input"
+	"github.com/suasion/suasion/internal/cli/jsonfile"
 	"github.com/suasion/suasion/internal/eval/example"
 )
 
 type meme[Label any] struct {
-	ID     string  `json:"id"`
-	Text   string  `json:"text"`
-	Labels []Label `json:"labels"`
+	ID     example.ID `json:"id"`
+	Text   string     `json:"text"`
+	Labels []Label    `json:"labels"`
 }
 
 type memeSpan struct {
-	Start     int    `json:"start"`
-	End       int    `json:"end"`
-	Technique string `json:"technique"`
+	Start     json.Number `json:"start"`
+	End       json.Number `json:"end"`
+	Technique string      `json:"technique"`
 }
 
 // readMemes reads SemEval-2021 Task 6. Its dev set is too small to choose by,
@@ -51,7 +54,7 @@ func readMemeFiles(dir fs.FS, labelsFile, spansFile string) ([]*example.Example,
 	if err != nil {
 		return nil, err
 	}
-	labels := map[string][]string{}
+	labels := map[example.ID][]string{}
 	for _, m := range labelled {
 		labels[m.ID] = m.Labels
 	}
@@ -60,9 +63,13 @@ func readMemeFiles(dir fs.FS, labelsFile, spansFile string) ([]*example.Example,
 		if labels[m.ID] == nil {
 			return nil, fmt.Errorf("%s has no labels for %q of %s", labelsFile, m.ID, spansFile)
 		}
-		e := &example.Example{ID: m.ID, Text: m.Text, Labels: labels[m.ID], Spans: []example.Span{}}
+		e := &example.Example{ID: string(m.ID), Text: m.Text, Labels: labels[m.ID], Spans: []example.Span{}}
 		for _, span := range m.Labels {
-			e.Spans = append(e.Spans, example.Span{Label: span.Technique, Start: span.Start, End: span.End})
+			start, end, err := parseOffsets(span.Start.String(), span.End.String())
+			if err != nil {
+				return nil, fmt.Errorf("%s: %q: %w", spansFile, m.ID, err)
+			}
+			e.Spans = append(e.Spans, example.Span{Label: strings.TrimSpace(span.Technique), Start: start, End: end})
 		}
 		examples = append(examples, e)
 	}
@@ -75,7 +82,21 @@ func readMemeFile[Label any](dir fs.FS, name string) ([]meme[Label], error) {
 		return nil, err
 	}
 	var memes []meme[Label]
-	if err := json.Unmarshal([]byte(content), &memes); err != nil {
+	err = jsonfile.Each(input.NewWindow(strings.NewReader(content)), len(content), func(found jsonfile.Record) error {
+		var m meme[Label]
+		if found.Fault == nil {
+			found.Fault = json.Unmarshal(found.Value, &m)
+		}
+		if found.Fault == nil && (m.Text == "" || m.Labels == nil) {
+			found.Fault = errors.New(`it has no "text" or no "labels"`)
+		}
+		if found.Fault != nil {
+			return fmt.Errorf("line %d: %w", found.Line, found.Fault)
+		}
+		memes = append(memes, m)
+		return nil
+	})
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return memes, nil

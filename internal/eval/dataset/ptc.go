@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -67,6 +67,11 @@ func readPTC(dir fs.FS) (Splits, error) {
 					splits["news."+split] = append(splits["news."+split], &plain)
 				}
 			}
+			delete(spans, id)
+		}
+		// Their lines would otherwise pass for free of techniques.
+		if len(spans) > 0 {
+			return fmt.Errorf("%s labels the article %q, which is not in %s-articles", file, slices.Min(slices.Collect(maps.Keys(spans))), split)
 		}
 		return nil
 	})
@@ -79,10 +84,9 @@ func readPTCSpans(dir fs.FS, file string) (map[string][]example.Span, error) {
 		if ptcTechniques[fields[1]] == nil {
 			return fmt.Errorf("unknown technique %q", fields[1])
 		}
-		start, startErr := strconv.Atoi(fields[2])
-		end, endErr := strconv.Atoi(fields[3])
+		start, end, err := parseOffsets(fields[2], fields[3])
 		spans[fields[0]] = append(spans[fields[0]], example.Span{Label: fields[1], Start: start, End: end})
-		return errors.Join(startErr, endErr)
+		return err
 	})
 	return spans, err
 }
