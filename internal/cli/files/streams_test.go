@@ -124,6 +124,7 @@ func TestLayoutsOfJSON(t *testing.T) {
 		"\ufeff\n [\r\n {\"a\":1} ,\r\n]\r\n":   `[{"a":1}]`,
 		`[{"a":1}{"a":2}]` + "\n" + `[{"a":3}]`: `[{"a":1} {"a":2} {"a":3}]`,
 		"{\n\"a\":1}\n{\n\"a\":}\n{\"a\":3}":    "[{\n\"a\":1} line 2: the record is not valid JSON (at line 4) {\"a\":3}]",
+		"[1,2]\n{\"a\":1}":                      `[[1,2] {"a":1}]`,
 		`[null,{"a":1}]`:                        `[null {"a":1}]`,
 		`[{"a":1},`:                             `[{"a":1} error: the JSON array is cut short, so only what came before the cut was read]`,
 		`[{"a":1},{"a":"b`:                      `[{"a":1} line 2: the record is not closed when the file ends]`,

@@ -32,7 +32,7 @@ const (
 
 // spreadOut matches the start of an array of records, or of an object with its fields on lines of their own.
 // It does not match a log line such as "[INFO] ready" above JSON Lines.
-var spreadOut = regexp.MustCompile(`^(\[\s*($|[{\]"]|null|-?\d+\s*,)|\{\s*\n$)`)
+var spreadOut = regexp.MustCompile(`^(\[\s*($|[{\]]|[^\]]*,\s*\{)|\{\s*\n$)`)
 
 // Each calls use for each record, in order.
 func Each(w *input.Window, limit int, use func(Record) error) error {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/suasion/suasion/internal/model/bundle"
@@ -44,15 +43,24 @@ type Span struct {
 	End   int    `json:"end"`
 }
 
-// UnmarshalJSON refuses a missing or null start, which would pass for 0.
+// UnmarshalJSON takes an offset of 8.0, as data frames write it. It refuses a missing or null start, which would pass for 0.
 func (s *Span) UnmarshalJSON(content []byte) error {
-	type plain Span
-	*s = Span{Start: math.MinInt}
-	err := strictDecoder(content).Decode((*plain)(s))
-	if err == nil && s.Start == math.MinInt {
-		return errors.New("a span has no start")
+	var span struct {
+		Label string
+		Start *float64
+		End   float64
 	}
-	return err
+	isOffset := func(n float64) bool { return n == float64(int32(n)) }
+	switch err := strictDecoder(content).Decode(&span); {
+	case err != nil:
+		return err
+	case span.Start == nil:
+		return errors.New("a span has no start")
+	case !isOffset(*span.Start) || !isOffset(span.End):
+		return fmt.Errorf("a span's offsets are %g and %g: they must be whole numbers", *span.Start, span.End)
+	}
+	*s = Span{span.Label, int(*span.Start), int(span.End)}
+	return nil
 }
 
 // Grade is the right class and score of one filler, or of a text.
