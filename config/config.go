@@ -31,7 +31,7 @@ type Settings struct {
 	Topics          []string      `key:"topic" scope:"kafka" help:"input topics"`
 	Group           string        `key:"group" scope:"kafka" help:"consumer group; a new one starts at the earliest offset"`
 	GroupInstanceID string        `key:"group_instance_id" scope:"kafka" help:"makes run a static member of its group, so that a restart within 30s causes no rebalance; each process needs its own"`
-	OutputPrefix    string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK, PREFIX.skipped and PREFIX.dead"`
+	OutputPrefix    string        `key:"output_prefix" scope:"kafka" help:"output topics are PREFIX.TASK, PREFIX.flagged, PREFIX.skipped and PREFIX.dead"`
 	CreateTopics    bool          `key:"create_topics" scope:"kafka" help:"create missing output topics, with the first input topic's partition count, compacted so that tombstones erase, and with no longer retention than the input's"`
 	IDFromKey       bool          `key:"id_from_key" scope:"kafka" help:"take a post's id from the record's key"`
 	CopyHeaders     []string      `key:"copy_headers" scope:"kafka" help:"input headers to copy to the output"`
@@ -100,6 +100,10 @@ type Settings struct {
 	DiscourseMinWords int      `key:"discourse_min_words" scope:"posts" help:"fewest words for discourse, and for any other task that applies to long texts"`
 	MaxRecordBytes    int      `key:"max_record_bytes" scope:"posts" help:"larger records fail"`
 	MaxTextBytes      int      `key:"max_text_bytes" scope:"posts" help:"longer texts fail"`
+
+	FlagAbove  string  `key:"flag_above" scope:"posts" help:"publish each post of at least this priority, from 0 to 1, to PREFIX.flagged; score prints only those (default: off)"`
+	Weights    ByLabel `key:"weight" scope:"models" help:"how much a label counts towards priority, from 0 to 100; repeatable (default: the bundle's, or 1)"`
+	Thresholds ByLabel `key:"threshold" scope:"models" help:"lowest score at which a label and its spans are given; repeatable (default: the bundle's)"`
 
 	Tasks       []string      `key:"tasks" scope:"models" help:"tasks to run, such as techniques, spans, discourse and plausibility (default: all that the models serve)"`
 	Models      []string      `key:"models" scope:"models" help:"bundles, or folders of them, to run side by side; starter names the starter models (default: the starter models)"`

@@ -3,6 +3,7 @@ package config
 import (
 	"net"
 	"os"
+	"strconv"
 	"strings"
 )
 
@@ -12,6 +13,15 @@ func (s *Settings) ListenAddress() string {
 		return net.JoinHostPort("127.0.0.1", port)
 	}
 	return s.Listen
+}
+
+// LeastFlagged is FlagAbove as a number, or nil if flagging is off.
+func (s *Settings) LeastFlagged() *float64 {
+	priority, err := strconv.ParseFloat(s.FlagAbove, 64)
+	if err != nil {
+		return nil
+	}
+	return &priority
 }
 
 // UsePreset puts a preset in place of whatever shape the settings describe.

@@ -93,6 +93,9 @@ func (s *Settings) bind(flags *pflag.FlagSet, wanted func(Scope) bool) {
 			flags.StringVar(target, name, *target, help)
 		case *[]string:
 			flags.StringSliceVar(target, name, *target, help)
+		case *ByLabel:
+			*target = maps.Clone(*target) // or setting it would change the defaults
+			flags.Var(target, name, help)
 		case *int:
 			flags.IntVar(target, name, *target, help)
 		case *bool:
@@ -120,6 +123,7 @@ func apply(all *pflag.FlagSet, key, value string) error {
 	}
 	if flag.Value.Set(value) != nil {
 		kinds := map[string]string{"int": "a whole number", "bool": "true or false", "duration": "a time with its unit, such as 5ms or 20s"}
+		kinds[byLabelType] = "a label with a number, such as Smears=0.8; in YAML, quote a label that has a comma"
 		return fmt.Errorf("setting %s is %q: it must be %s", key, value, kinds[flag.Value.Type()])
 	}
 	return nil
@@ -129,6 +133,13 @@ func applyList(all *pflag.FlagSet, key string, items []string) error {
 	flag := all.Lookup(flagName(key))
 	if flag == nil {
 		return apply(all, key, "")
+	}
+	if takesLabels(all, key) {
+		var faults []error
+		for _, pair := range items {
+			faults = append(faults, apply(all, key, pair))
+		}
+		return errors.Join(faults...)
 	}
 	list, isList := flag.Value.(pflag.SliceValue)
 	if !isList {
@@ -144,6 +155,11 @@ func applyList(all *pflag.FlagSet, key string, items []string) error {
 		}
 	}
 	return list.Replace(kept)
+}
+
+func takesLabels(all *pflag.FlagSet, key string) bool {
+	flag := all.Lookup(flagName(key))
+	return flag != nil && flag.Value.Type() == byLabelType
 }
 
 // applyFile takes each value as it was typed, so a group named 007 or 1e3 is not read as a number.
@@ -174,15 +190,17 @@ func applyFile(all *pflag.FlagSet, path string) (err error) {
 			given[flagName(key)] = true
 			var one string
 			var many []string
-			switch {
+			switch pairs, isMap := pairsIn(&node); {
 			case swallowsText(&node):
 				err = fmt.Errorf("%q: a value that starts with ! or & needs quotes", key)
 			case node.Decode(&one) == nil:
 				err = apply(all, key, one)
 			case node.Decode(&many) == nil:
 				err = applyList(all, key, many)
+			case isMap && takesLabels(all, key):
+				err = applyList(all, key, pairs)
 			default:
-				err = fmt.Errorf("%q must be a value or a list; no setting is nested, and a value that starts with { needs quotes", key)
+				err = fmt.Errorf("%q must be a value or a list; no setting is nested but for the labels of weight and threshold, and a value that starts with { needs quotes", key)
 			}
 			if err != nil {
 				return fmt.Errorf("line %d: %w", node.Line, err)

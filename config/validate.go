@@ -16,6 +16,9 @@ import (
 // NoOutputTopic is the rule for an input topic.
 const NoOutputTopic = "none of the output topics, or results would be read as posts"
 
+// PriorityRule is the rule for flag_above.
+const PriorityRule = "a priority, at least 0 and below 1; --flag-share of check and score finds the one for a share of posts"
+
 // Faults collects what is wrong with settings, so that one error can name it all.
 type Faults []error
 
@@ -37,10 +40,11 @@ func (s *Settings) validate() error {
 	const topicRule = "letters, digits, dots, hyphens and underscores"
 	require(record.IsTopicName(s.OutputPrefix), "output_prefix", s.OutputPrefix, topicRule)
 	require(len(s.Topics) > 0, "topic", "", "at least one topic")
+	outputs := append([]string{record.DeadLetters, record.SkippedList, record.Flagged}, bundle.StandardTasks...)
 	for _, topic := range s.Topics {
 		require(record.IsTopicName(topic), "topic", topic, topicRule)
 		suffix, prefixed := strings.CutPrefix(topic, s.OutputPrefix+".")
-		require(!prefixed || suffix != record.DeadLetters && suffix != record.SkippedList && !slices.Contains(bundle.StandardTasks, suffix), "topic", topic, NoOutputTopic)
+		require(!prefixed || !slices.Contains(outputs, suffix), "topic", topic, NoOutputTopic)
 	}
 	require(s.Group != "", "group", s.Group, "a name")
 	require(s.GroupInstanceID == "" || record.IsTopicName(s.GroupInstanceID), "group_instance_id", s.GroupInstanceID, topicRule)
@@ -69,6 +73,7 @@ func (s *Settings) validate() error {
 			faults = append(faults, errors.New("setting schema_registry must be an http or https URL, with no user name or password in it"))
 		}
 	}
+	require(s.FlagAbove == "" || s.FlagAbove == "off" || s.LeastFlagged() != nil, "flag_above", s.FlagAbove, PriorityRule)
 	require(s.Languages == "en" || s.Languages == "any", "languages", s.Languages, "en or any")
 	require(s.MaxRecordBytes > 0, "max_record_bytes", s.MaxRecordBytes, "positive")
 	require(s.MaxTextBytes > 0, "max_text_bytes", s.MaxTextBytes, "positive")

@@ -52,10 +52,10 @@ func listed(result record.Result, in extracted) record.Result {
 }
 
 // replacedTombstones deletes a post's earlier versions from every topic that may hold them.
-func replacedTombstones(ids []string, tasks task.Set) (tombstones []record.Message) {
+func replacedTombstones(ids, outputs []string) (tombstones []record.Message) {
 	for _, id := range ids {
-		for _, t := range tasks {
-			tombstones = append(tombstones, record.Message{Task: t.Name, Key: id})
+		for _, output := range outputs {
+			tombstones = append(tombstones, record.Message{Task: output, Key: id})
 		}
 		tombstones = append(tombstones, record.Message{Task: record.SkippedList, Key: id})
 	}

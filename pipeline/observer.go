@@ -32,6 +32,8 @@ type Observer interface {
 	// Cached says that a post got the answers of an earlier one with the same text.
 	Cached()
 	Labelled(task string, labels []string)
+	// Ranked gives the priority of each post that has one, and says whether it reached Options.FlagAbove.
+	Ranked(priority float64, flagged bool)
 	Ended(outcome record.Outcome, cause record.Cause)
 }
 
@@ -52,6 +54,9 @@ func (Unobserved) Cached() {}
 
 // Labelled implements Observer.
 func (Unobserved) Labelled(string, []string) {}
+
+// Ranked implements Observer.
+func (Unobserved) Ranked(float64, bool) {}
 
 // Ended implements Observer.
 func (Unobserved) Ended(record.Outcome, record.Cause) {}

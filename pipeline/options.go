@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +30,13 @@ type Options struct {
 	OffsetUnit string
 	// LongTextWords is the fewest words for a task that applies to long texts, such as discourse. The default is 100.
 	LongTextWords int
+	// Weights say how much labels count towards a priority, from 0 to 100, and Thresholds at
+	// what scores they are given. They replace the bundles' values, also after a reload. A key is
+	// a label of any multi-label task, or TASK:LABEL. Open fails for one that is unknown.
+	Weights, Thresholds map[string]float64
+	// FlagAbove, if set, gives each post of at least that priority one more message in Stream:
+	// its Combined object, for record.Flagged. Any other edit, and a deletion, gives a tombstone there.
+	FlagAbove *float64
 	// CachePosts is the number of recent texts whose answers are kept, at most 2 KiB each. The default keeps none.
 	CachePosts int
 	// Observer is told what the pipeline does, for metrics. It may be nil.
@@ -66,6 +75,17 @@ func (o Options) Validate() error {
 	require(o.OffsetUnit == "" || slices.Contains(text.Units, text.Unit(o.OffsetUnit)), "offset_unit", o.OffsetUnit, "codepoint, utf16 or byte")
 	require(o.LongTextWords >= 0, "discourse_min_words", o.LongTextWords, "0 or more")
 	require(o.CachePosts >= 0, "cache_posts", o.CachePosts, "0 or more")
+	for _, label := range slices.Sorted(maps.Keys(o.Weights)) {
+		weight := o.Weights[label]
+		require(weight >= 0 && weight <= bundle.MaxWeight, "weight", fmt.Sprint(label, "=", weight), fmt.Sprint("from 0 to ", bundle.MaxWeight))
+	}
+	for _, label := range slices.Sorted(maps.Keys(o.Thresholds)) {
+		threshold := o.Thresholds[label]
+		require(threshold > 0 && threshold <= 1, "threshold", fmt.Sprint(label, "=", threshold), "above 0 and at most 1")
+	}
+	if o.FlagAbove != nil {
+		require(*o.FlagAbove >= 0 && *o.FlagAbove < 1, "flag_above", *o.FlagAbove, config.PriorityRule)
+	}
 	_, err := o.Input.extractor()
 	return errors.Join(append(faults, err)...)
 }

@@ -10,9 +10,12 @@
 package pipeline
 
 import (
+	"errors"
+	"maps"
 	"time"
 
 	"github.com/suasion/suasion/internal/inference"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/pipeline/internal/extract"
 )
 
@@ -45,12 +48,16 @@ func open(options Options, config inference.Config) (_ *Pipeline, err error) {
 		return nil, err
 	}
 	config.MaxTokens, p.admission = p.maxTokens, newAdmission(config)
+	config.Overrides = bundle.Overrides{Weights: maps.Clone(options.Weights), Thresholds: maps.Clone(options.Thresholds)}
 	limits := options.Input
 	if p.texts, err = (Input{Preset: Plain, MaxRecordBytes: limits.MaxRecordBytes, MaxTextBytes: limits.MaxTextBytes}).extractor(); err != nil {
 		return nil, err
 	}
 	if p.engine, err = inference.Open(config, engineObserver{p.observer}); err != nil {
 		return nil, err
+	}
+	if err := p.checkCanFlag(p.engine.Tasks()); err != nil {
+		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
 }

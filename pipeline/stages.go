@@ -23,6 +23,7 @@ type stages struct {
 	anyLanguage bool
 	maxTokens   int
 	taskOptions task.Options
+	flagAbove   *float64
 	observer    Observer
 }
 
@@ -34,6 +35,9 @@ func newStages(o Options) (s stages, err error) {
 	s.taskOptions = task.Options{
 		OffsetUnit:    cmp.Or(text.Unit(o.OffsetUnit), text.CodePoint),
 		LongTextWords: cmp.Or(o.LongTextWords, config.DefaultDiscourseMinWords),
+	}
+	if o.FlagAbove != nil {
+		s.flagAbove = new(*o.FlagAbove)
 	}
 	if s.observer = o.Observer; s.observer == nil {
 		s.observer = Unobserved{}
@@ -167,10 +171,15 @@ func (s stages) addMessages(result record.Result, in extracted, tasks task.Set, 
 			result.Messages = append(result.Messages, record.Message{Task: t.Name})
 		}
 	}
+	if err := s.addFlag(&result, replaces); err != nil {
+		return in.failed(record.Unreadable, err)
+	}
 	if replaces && result.Cause != record.Foreign {
 		result.Messages = append(result.Messages, record.Message{Task: record.SkippedList})
 	}
-	result.Messages = append(result.Messages, replacedTombstones(in.post.Replaced, tasks)...)
+	if len(in.post.Replaced) > 0 {
+		result.Messages = append(result.Messages, replacedTombstones(in.post.Replaced, s.outputs(tasks))...)
+	}
 	return result
 }
 

@@ -28,6 +28,8 @@ type message struct {
 	key, value []byte
 	headers    []record.Header
 
+	// shorter gives a result's value without what a reader can best do without, or nil.
+	shorter func(value []byte) []byte
 	// fallback, if set, may offer another message when the broker refuses this one.
 	fallback func(refusal error) *message
 	// refusal is set by write if neither the message nor a fallback was accepted.
@@ -40,7 +42,10 @@ func (p *Producer) taskMessages(result record.Result) []*message {
 	messages := make([]*message, len(result.Messages))
 	for i, m := range result.Messages {
 		key := []byte(cmp.Or(m.Key, result.ID))
-		messages[i] = &message{topic: p.topics.Task(m.Task), source: source, key: key, value: m.Value}
+		messages[i] = &message{topic: p.topics.Task(m.Task), source: source, key: key, value: m.Value, shorter: withoutQuotes}
+		if m.Task == record.Flagged {
+			messages[i].shorter = shorterFlag
+		}
 		messages[i].headers = append(copied, messages[i].ownHeaders()...)
 		messages[i].fallback = messages[i].shrink
 	}

@@ -17,7 +17,7 @@ func (m message) shrink(error) *message {
 	copied := m.headers[:slices.IndexFunc(m.headers, func(h record.Header) bool { return h.Key == HeaderSourceTopic })]
 	if len(copied) > 0 && (m.value == nil || record.Record{Headers: copied}.Size() > maxKeptHeaderBytes) {
 		m.headers = append(own, header(HeaderOmitted, "headers"))
-	} else if m.value = withoutQuotes(m.value); m.value == nil {
+	} else if m.value = m.shorter(m.value); m.value == nil {
 		return nil
 	}
 	m.fallback = m.shrink
@@ -39,6 +39,35 @@ func withoutQuotes(value []byte) []byte {
 	// What was just parsed can be written.
 	fields["spans"], _ = json.Marshal(spans)
 	fields[marker] = json.RawMessage("true")
+	shorter, _ := json.Marshal(fields)
+	return shorter
+}
+
+// shorterFlag leaves out a flagged message's quotes, and then its text and spans, so that
+// no post stays out of the review queue by being long. It gives nil when all those are gone.
+func shorterFlag(value []byte) []byte {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(value, &fields) != nil || fields["text"] == nil {
+		return nil
+	}
+	quoted := false
+	var withSpans []string
+	for name, field := range fields {
+		var answer struct{ Spans []struct{} }
+		if name == "fields" || json.Unmarshal(field, &answer) != nil || answer.Spans == nil {
+			continue
+		}
+		withSpans = append(withSpans, name)
+		if shorter := withoutQuotes(field); shorter != nil {
+			fields[name], quoted = shorter, true
+		}
+	}
+	if !quoted {
+		for _, name := range append(withSpans, "text") {
+			delete(fields, name)
+		}
+		fields["text_omitted"] = json.RawMessage("true")
+	}
 	shorter, _ := json.Marshal(fields)
 	return shorter
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
@@ -9,7 +11,11 @@ import (
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/replay"
 	"github.com/suasion/suasion/internal/service"
+	"github.com/suasion/suasion/pipeline/record"
 )
+
+// usualOutputs is what the standard models can publish to, as from Pipeline.Outputs.
+var usualOutputs = slices.Concat(bundle.StandardTasks, []string{record.Flagged})
 
 func brokerCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -37,7 +43,7 @@ func defaultTopics() []string {
 	defaults := config.Defaults()
 	topics := defaults.Topics
 	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + replay.OwnSuffix} {
-		topics = append(topics, service.OutputTopics(prefix, bundle.StandardTasks)...)
+		topics = append(topics, service.OutputTopics(prefix, usualOutputs)...)
 	}
 	return topics
 }

@@ -19,6 +19,10 @@ func calibrateCommand() *cobra.Command {
 		if !cmd.Flags().Changed("models") {
 			return errors.New("calibrate rewrites bundles, so name them with --models")
 		}
+		if cmd.Flags().Changed("threshold") || cmd.Flags().Changed("weight") {
+			return errors.New("calibrate fits the bundles' own thresholds: give --threshold and --weight to the commands that use them")
+		}
+		settings.Thresholds, settings.Weights = nil, nil // a file shared with the service may set them
 		return printTrial(cmd, settings, args[0], func(trial *eval.Trial) ([]eval.Report, error) {
 			return trial.Calibrate(filepath.Base(args[0]))
 		})

@@ -50,7 +50,7 @@ func check(cmd *cobra.Command, settings config.Settings, _ []string) error {
 
 	var tasks, models, terms []string
 	err := withPipeline(settings, func(p *pipeline.Pipeline) error {
-		tasks, terms = p.TaskNames(), termsByBundle(p.Tasks())
+		tasks, terms = p.Outputs(), termsByBundle(p.Tasks())
 		for _, t := range p.Tasks() {
 			models = append(models, t.Name+" "+t.Model)
 		}

@@ -19,6 +19,7 @@ func demoCommand() *cobra.Command {
 		// The samples have no keys, and the highlighting counts code points.
 		settings.IDFromKey, settings.OffsetUnit = false, string(text.CodePoint)
 		settings.UsePreset("")
+		settings.FlagAbove = ""
 		out := cmd.OutOrStdout()
 		return withPipeline(settings, func(p *pipeline.Pipeline) error {
 			return demo.Run(cmd.Context(), p, newLogger(cmd.ErrOrStderr(), zap.ErrorLevel), out, wantsColour(out))

@@ -57,14 +57,14 @@ func scoreHistory(cmd *cobra.Command, settings config.Settings, flags *historyFl
 	}
 
 	err := withPipeline(settings, func(p *pipeline.Pipeline) error {
-		kafka, err := service.Connect(cmd.Context(), settings, p.TaskNames(), display.Log())
+		kafka, err := service.Connect(cmd.Context(), settings, p.Outputs(), display.Log())
 		if err != nil {
 			return err
 		}
 		defer kafka.Close()
 		out, tally := service.NewProducer(kafka, settings, display.Log()), replay.Tally{}
 		options.Guard = &replay.Guard{Pipeline: p, Repairs: service.NewProducer(kafka, settings, display.Log()), Inputs: flags.inputs, Window: flags.window}
-		summary, err := work(cmd.Context(), history{kafka, p.TaskNames(), options, service.Handler(p, out, tally.Count)})
+		summary, err := work(cmd.Context(), history{kafka, p.TaskNames(), options, service.NewHandler(kafka, settings, p, out, display.Log(), tally.Count)})
 		if err != nil {
 			return err
 		}

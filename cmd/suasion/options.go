@@ -11,6 +11,7 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/inference"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/registry"
 	"github.com/suasion/suasion/pipeline"
 )
@@ -30,6 +31,9 @@ func optionsOf(s config.Settings) pipeline.Options {
 		AnyLanguage:   s.Languages == "any",
 		OffsetUnit:    s.OffsetUnit,
 		LongTextWords: cmp.Or(s.DiscourseMinWords, 1), // as an option, 0 would mean the default
+		Weights:       s.Weights,
+		Thresholds:    s.Thresholds,
+		FlagAbove:     s.LeastFlagged(),
 		CachePosts:    s.CachePosts,
 	}
 	if s.Device == config.CUDA {
@@ -70,5 +74,7 @@ func optionsWithRegistry(s config.Settings) (pipeline.Options, error) {
 // engineConfig is for the commands that work on the models without the pipeline.
 func engineConfig(s config.Settings) (inference.Config, error) {
 	options := optionsOf(s)
-	return inference.Runtime(options.Runtime).Config(options.Models, options.Tasks)
+	found, err := inference.Runtime(options.Runtime).Config(options.Models, options.Tasks)
+	found.Overrides = bundle.Overrides{Weights: options.Weights, Thresholds: options.Thresholds}
+	return found, err
 }

@@ -32,7 +32,7 @@ func printResult(out io.Writer, result record.Result) error {
 		return printJSON(out, unscoredLine{result.ID, result.Author, result.Outcome, result.Reason})
 	}
 	for _, message := range result.Messages {
-		if message.Value == nil {
+		if !message.IsAnswer() {
 			continue // a tombstone means nothing outside a topic
 		}
 		if _, err := fmt.Fprintf(out, "%s\n", message.Value); err != nil {
@@ -51,7 +51,7 @@ func printPretty(out io.Writer, result record.Result, style display.Style) error
 		report += display.Block("replaces", taskColumnWidth, []string{display.Safe(id)})
 	}
 	for _, message := range result.Messages {
-		if result.Outcome == record.Scored && message.Value != nil {
+		if message.IsAnswer() {
 			lines, err := style.Message(message.Value, result.Text)
 			if err != nil {
 				return err

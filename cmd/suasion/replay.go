@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/replay"
 	"github.com/suasion/suasion/internal/service"
 )
@@ -38,14 +37,14 @@ func replayCommand() *cobra.Command {
 		if err := request.Validate(); err != nil {
 			return err
 		}
-		for _, topic := range service.OutputTopics(settings.OutputPrefix, bundle.StandardTasks) {
+		for _, topic := range service.OutputTopics(settings.OutputPrefix, usualOutputs) {
 			if slices.Contains(settings.Topics, topic) {
 				return fmt.Errorf("topic %q would be both input and output: give another --%s", topic, prefixFlag)
 			}
 		}
 		flags.inputs = settings.Topics
 		return scoreHistory(cmd, settings, flags, func(ctx context.Context, h history) (replay.Summary, error) {
-			request.Topics, request.Tasks = settings.Topics, h.tasks
+			request.Topics, request.Tasks, request.FlagAbove = settings.Topics, h.tasks, settings.LeastFlagged()
 			return replay.Run(ctx, h.kafka, request, h.options, h.handle)
 		})
 	}, config.Kafka, config.Posts, config.Models)

@@ -22,9 +22,12 @@ type Models struct {
 	users sync.WaitGroup
 }
 
-// loadModels loads the wanted tasks or, if none is named, all that the paths serve.
-func loadModels(paths, wanted []string, devices model.Devices) (*Models, error) {
-	served, err := task.OpenSet(paths...)
+// loadModels loads the wanted tasks or, if none is named, all that the models serve.
+func loadModels(config Config, wanted []string) (*Models, error) {
+	served, err := task.OpenSet(config.Models...)
+	if err == nil {
+		err = served.Override(config.Overrides)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +40,7 @@ func loadModels(paths, wanted []string, devices model.Devices) (*Models, error) 
 			if s.loaded[needed.Bundle] != nil {
 				continue
 			}
-			m, err := model.Open(needed.Bundle, devices)
+			m, err := model.Open(needed.Bundle, config.Devices)
 			if err != nil {
 				return nil, errors.Join(err, s.close())
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/suasion/suasion/internal/model"
 	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/bundle"
 )
 
 // Runtime has the fields of pipeline.Runtime, which describes them and converts to it.
@@ -26,9 +27,11 @@ type Config struct {
 	// Models lists bundles and folders of them.
 	Models []string
 	// Tasks is empty for all that Models serve.
-	Tasks   []string
-	Library string
-	Devices model.Devices
+	Tasks []string
+	// Overrides are applied at each load, as by task.Set.Override.
+	Overrides bundle.Overrides
+	Library   string
+	Devices   model.Devices
 	// Workers counts those of all devices.
 	Workers int
 	Batch   batch.Policy

@@ -11,7 +11,7 @@ import (
 // load gives warm models, with the largest batches that they all have memory for.
 func (e *Engine) load(tasks []string) (*Models, error) {
 	for policy := e.config.Batch; ; policy.Tokens /= 2 {
-		models, err := loadModels(e.config.Models, tasks, e.config.Devices)
+		models, err := loadModels(e.config, tasks)
 		if err != nil {
 			return nil, err
 		}

@@ -75,7 +75,7 @@ func newGuard(c *cluster.Cluster, status *consumer.Status, options Options, lett
 			return zapcore.NewSamplerWithOptions(core, logInterval, 1, 0)
 		})),
 	}
-	g.tasks = append(g.Pipeline.TaskNames(), record.SkippedList)
+	g.tasks = append(g.Pipeline.Outputs(), record.SkippedList)
 	if len(g.tasks) > maxTopics {
 		return nil, fmt.Errorf("there are more than %d tasks: run them in parts, with --tasks", maxTopics-1)
 	}

@@ -9,6 +9,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -28,6 +29,8 @@ import (
 
 // maxSettingBytes keeps a job's settings within the 4 KB that Kafka stores beside an offset.
 const maxSettingBytes = 256
+
+const flagAbove, off = "flag-above", "off"
 
 var jobName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,100}$`)
 
@@ -62,8 +65,9 @@ type Request struct {
 	From, To Bound
 	// Job, if set, keeps the range and the progress in Kafka under that name.
 	Job string
-	// Tasks are the same for every process of a job.
-	Tasks []string
+	// Tasks and FlagAbove are the same for every process of a job.
+	Tasks     []string
+	FlagAbove *float64
 }
 
 // Validate checks what can be checked without Kafka.
@@ -131,9 +135,13 @@ func (r Request) jobPlan(ctx context.Context, c *cluster.Cluster, group string, 
 
 	settings := r.settings(options)
 	for _, flag := range slices.Sorted(maps.Keys(settings)) {
-		if settings[flag] != "" && settings[flag] != saved.Settings[flag] {
+		was := saved.Settings[flag]
+		if flag == flagAbove {
+			was = cmp.Or(was, off) // a job from before there was flagging
+		}
+		if settings[flag] != "" && settings[flag] != was {
 			return consumer.Plan{}, fmt.Errorf("job %q was started with --%s %s, not %s: give the same to go on with it, or name another job",
-				r.Job, flag, saved.Settings[flag], settings[flag])
+				r.Job, flag, was, settings[flag])
 		}
 	}
 	return *saved, nil
@@ -148,6 +156,10 @@ func (r Request) settings(options Options) map[string]string {
 		"topic":         strings.Join(r.Topics, ","),
 		"tasks":         strings.Join(slices.Sorted(slices.Values(r.Tasks)), ","),
 		"output-prefix": options.OutputPrefix,
+	}
+	settings[flagAbove] = off
+	if r.FlagAbove != nil {
+		settings[flagAbove] = fmt.Sprint(*r.FlagAbove)
 	}
 	for flag, value := range settings {
 		if len(value) > maxSettingBytes {

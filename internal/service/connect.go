@@ -16,7 +16,7 @@ import (
 
 const connectPause = 500 * time.Millisecond
 
-// OutputTopics lists the topics that running the tasks writes to.
+// OutputTopics lists the topics that running the tasks writes to. Here and below, tasks is as from Pipeline.Outputs.
 func OutputTopics(prefix string, tasks []string) []string {
 	topics := producer.Topics{Prefix: prefix}
 	var names []string

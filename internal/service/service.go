@@ -42,7 +42,7 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 		log.Info("listening", zap.String("address", server.Addr))
 	}
 
-	kafka, err := Connect(ctx, settings, p.TaskNames(), log)
+	kafka, err := Connect(ctx, settings, p.Outputs(), log)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil
@@ -59,14 +59,14 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 	var watcher sync.WaitGroup
 	watcher.Go(func() { logStalls(watching, settings.StallTimeout, state, log) })
 	watcher.Go(func() {
-		producer.RollSegments(watching, kafka, producer.Topics{Prefix: settings.OutputPrefix}, OutputTopics(settings.OutputPrefix, p.TaskNames()), log)
+		producer.RollSegments(watching, kafka, producer.Topics{Prefix: settings.OutputPrefix}, OutputTopics(settings.OutputPrefix, p.Outputs()), log)
 	})
 	defer watcher.Wait()
 	defer stopWatching()
 
 	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, InstanceID: settings.GroupInstanceID, DrainTimeout: settings.DrainTimeout, Status: &status}
 	in.Rack, in.MaxRecordBytes = settings.Rack, settings.MaxRecordBytes
-	return consumer.Run(ctx, kafka, in, log, Handler(p, publisher, warnIfAllSkipped(log)))
+	return consumer.Run(ctx, kafka, in, log, NewHandler(kafka, settings, p, publisher, log, warnIfAllSkipped(log)))
 }
 
 // NewProducer returns the producer that the settings describe.
@@ -76,10 +76,29 @@ func NewProducer(c *cluster.Cluster, settings config.Settings, log *zap.Logger) 
 	return out
 }
 
+// NewHandler is Handler with what the settings add: it keeps the flagged topic free of posts that are no longer flagged.
+func NewHandler(c *cluster.Cluster, settings config.Settings, p *pipeline.Pipeline, out *producer.Producer, log *zap.Logger, observe ...func(record.Result)) consumer.Handler {
+	least := settings.LeastFlagged()
+	if least == nil {
+		return Handler(p, out, observe...)
+	}
+	topic := producer.Topics{Prefix: settings.OutputPrefix}.Task(record.Flagged)
+	f := newFlags(c, topic, consumer.Config{Rack: settings.Rack, MaxRecordBytes: settings.MaxRecordBytes}, log)
+	handle := amending(p, out, f.withdraw, observe)
+	if *least == 0 { // every scored post is flagged, so reading the topic would cost much and save little
+		return handle
+	}
+	return f.around(handle)
+}
+
 // Handler scores records and publishes the results, and only then acknowledges
 // them. Each partition has a stream of its own, so a slow record holds up only its
 // partition. Each of observe sees every result before it is published, on one goroutine.
 func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(record.Result)) consumer.Handler {
+	return amending(p, out, func(*record.Result) {}, observe)
+}
+
+func amending(p *pipeline.Pipeline, out *producer.Producer, amend func(*record.Result), observe []func(record.Result)) consumer.Handler {
 	return func(ctx context.Context, partitions []<-chan record.Record) error {
 		scored, results := make(chan record.Result), make(chan record.Result)
 		stages, ctx := errgroup.WithContext(ctx)
@@ -105,6 +124,7 @@ func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(recor
 		stages.Go(func() error {
 			defer close(results)
 			for result := range scored {
+				amend(&result)
 				for _, see := range observe {
 					see(result)
 				}

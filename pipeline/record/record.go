@@ -154,3 +154,13 @@ type Result struct {
 	// Messages is empty for Failed, and for most that are Skipped.
 	Messages []Message
 }
+
+// Flag gives the value of the message for Flagged, or nil if the post is not flagged.
+func (r Result) Flag() []byte {
+	for _, m := range r.Messages {
+		if m.Task == Flagged && m.Value != nil {
+			return m.Value
+		}
+	}
+	return nil
+}

@@ -28,6 +28,9 @@ var DefaultSpanCalibration = SpanCalibration{Detector: 0.2, Label: 0.5, Bias: -0
 
 // ThresholdOf gives the lowest calibrated score at which a label is predicted.
 func (h *Head) ThresholdOf(label string) float64 {
+	if set, ok := h.overrides.Thresholds[label]; ok {
+		return set
+	}
 	if own, ok := h.Thresholds[label]; ok {
 		return own
 	}
@@ -36,6 +39,9 @@ func (h *Head) ThresholdOf(label string) float64 {
 
 // WeightOf says how much a label counts towards a text's priority.
 func (h *Head) WeightOf(label string) float64 {
+	if set, ok := h.overrides.Weights[label]; ok {
+		return set
+	}
 	if own, ok := h.Weights[label]; ok {
 		return own
 	}
@@ -73,6 +79,8 @@ func (h *Head) validateCalibration(spec Spec) error {
 	switch c := h.SpanCalibration; {
 	case spec.Kind != MultiLabelKind && len(h.Thresholds)+len(h.Calibration) > 0:
 		return errors.New("only a multi-label task takes thresholds and calibration by label")
+	case spec.Kind != MultiLabelKind && (len(h.Weights) > 0 || h.Target != nil):
+		return errors.New("only a multi-label task takes weights and a target")
 	case c != nil && spec.Locates == "":
 		return errors.New("only spans take a span_calibration, and only if they locate another task")
 	case c != nil && min(c.Detector, c.Label) < 0:
@@ -84,6 +92,14 @@ func (h *Head) validateCalibration(spec Spec) error {
 			return fmt.Errorf("thresholds names %q, which is not one of its labels", label)
 		case threshold <= 0 || threshold >= 1:
 			return fmt.Errorf("the threshold of %q must lie between 0 and 1", label)
+		}
+	}
+	for _, label := range slices.Sorted(maps.Keys(h.Weights)) {
+		switch weight := h.Weights[label]; {
+		case !slices.Contains(h.Labels, label):
+			return fmt.Errorf("weights names %q, which is not one of its labels", label)
+		case weight < 0 || weight > MaxWeight:
+			return fmt.Errorf("the weight of %q must be from 0 to %d", label, MaxWeight)
 		}
 	}
 	for _, label := range slices.Sorted(maps.Keys(h.Calibration)) {

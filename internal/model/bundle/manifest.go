@@ -70,6 +70,9 @@ type Head struct {
 	// ClassWeights move an ordinal task's probabilities from the class balance of
 	// the training data to that of the calibration data.
 	ClassWeights []float64 `json:"class_weights,omitempty"`
+	Target       *Target   `json:"target,omitempty"`
+
+	overrides Overrides
 }
 
 // Detector describes a span head.

@@ -76,7 +76,7 @@ var taskName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
 // reservedNames are other topics' suffixes, a message's common fields, and a graph's inputs.
 var reservedNames = []string{
 	"dead", "skipped", "flagged", "replay",
-	"schema", "id", "outcome", "reason", "author", "source", "fields", "text", "priority",
+	"schema", "id", "outcome", "reason", "author", "source", "fields", "text", "text_omitted", "priority",
 	"input_ids", "attention_mask", "token_type_ids", "focus_mask",
 }
 

@@ -20,7 +20,8 @@ type Metrics struct {
 	records, labels, reloads             *prometheus.CounterVec
 	tokens, padding, outOfMemory, cached prometheus.Counter
 	stages                               *prometheus.HistogramVec
-	batchSize, latency                   prometheus.Histogram
+	flagged                              prometheus.Counter
+	batchSize, latency, priority         prometheus.Histogram
 }
 
 // New returns metrics with a registry of their own.
@@ -43,7 +44,12 @@ func New() *Metrics {
 		padding:     counter("suasion_padding_tokens_total", "Padding tokens run through models.").WithLabelValues(),
 		outOfMemory: counter("suasion_out_of_memory_total", "Batches that did not fit in memory; each halves the later ones.").WithLabelValues(),
 		cached:      counter("suasion_cached_posts_total", "Posts answered from the cache of recent texts.").WithLabelValues(),
-		stages:      histogram("suasion_stage_seconds", "Time in each stage.", prometheus.ExponentialBuckets(1e-5, 4, 12), "stage"),
+		flagged:     counter("suasion_flagged_total", "Posts whose priority reached flag_above.").WithLabelValues(),
+		priority: with.NewHistogram(prometheus.HistogramOpts{
+			Name: "suasion_priority", Help: "Priorities of the scored posts. One with no label has 0.",
+			Buckets: []float64{0, 0.2, 0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99},
+		}),
+		stages: histogram("suasion_stage_seconds", "Time in each stage.", prometheus.ExponentialBuckets(1e-5, 4, 12), "stage"),
 		batchSize: with.NewHistogram(prometheus.HistogramOpts{
 			Name: "suasion_batch_rows", Help: "Sequences in a batch.", Buckets: prometheus.ExponentialBuckets(1, 2, 10),
 		}),
@@ -82,6 +88,14 @@ func (m *Metrics) Cached() { m.cached.Inc() }
 func (m *Metrics) Labelled(task string, labels []string) {
 	for _, label := range labels {
 		m.labels.WithLabelValues(task, label).Inc()
+	}
+}
+
+// Ranked implements pipeline.Observer.
+func (m *Metrics) Ranked(priority float64, flagged bool) {
+	m.priority.Observe(priority)
+	if flagged {
+		m.flagged.Inc()
 	}
 }
 
