@@ -96,7 +96,7 @@ func (f *fetcher) listOffset(ctx context.Context, p cluster.Partition, which int
 		return 0, err
 	}
 	defer turns.Release(1)
-	return listOffsetAs(ctx, f.cluster, p, which, isolation)
+	return f.cluster.ListOffset(ctx, p, which, isolation)
 }
 
 // route is the replica that one partition reads from: its leader, or the follower that the leader prefers for our rack.

@@ -20,6 +20,7 @@ import (
 )
 
 var (
+	quota       = flag.Float64("quota", 5000, "the produce quota, in bytes a second")
 	quotaFor    = flag.Duration("quota-for", 3*time.Second, "how long the quota stays after it first throttles")
 	compression = flag.String("quota-compression", "gzip", "the service's compression under the quota")
 )
@@ -39,7 +40,7 @@ func TestAQuotaBringsNoDeletedPostBack(t *testing.T) {
 		rig.Must(t, err)
 		rig.Must(t, altered[0].Err)
 	}
-	setQuota(kadm.AlterClientQuotaOp{Value: 20000})
+	setQuota(kadm.AlterClientQuotaOp{Value: *quota})
 	var records []*kgo.Record
 	for i := range count + deletedAfter/2 {
 		if i < count {
