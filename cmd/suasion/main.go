@@ -30,7 +30,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		runCommand(), replayCommand(), redriveCommand(), scoreCommand(), checkCommand(), demoCommand(), brokerCommand(),
+		runCommand(), serveCommand(), replayCommand(), redriveCommand(), scoreCommand(), checkCommand(), demoCommand(), brokerCommand(),
 		importCommand(), encodeCommand(), evalCommand(), calibrateCommand(), versionCommand(),
 	)
 	return root

@@ -24,19 +24,30 @@ func runCommand() *cobra.Command {
 }
 
 func run(cmd *cobra.Command, settings config.Settings, _ []string) error {
+	options, err := optionsWithRegistry(settings)
+	if err != nil {
+		return err
+	}
+	return withReloads(cmd, options, func(p *pipeline.Pipeline, metrics *monitor.Metrics, log *zap.Logger) error {
+		return service.Run(cmd.Context(), settings, p, metrics, log)
+	})
+}
+
+// withReloads loads the models for the duration of use, and again at each SIGHUP.
+func withReloads(cmd *cobra.Command, options pipeline.Options, use func(*pipeline.Pipeline, *monitor.Metrics, *zap.Logger) error) error {
 	// Caught before the models load, since SIGHUP would otherwise end the process.
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	log, metrics := newLogger(cmd.ErrOrStderr(), zap.InfoLevel), monitor.New()
 
-	return withObservedPipeline(settings, metrics, func(p *pipeline.Pipeline) error {
+	return withOptions(options, metrics, func(p *pipeline.Pipeline) error {
 		var reloader sync.WaitGroup
 		reloader.Go(func() {
 			for range hangUps {
 				reload(p, metrics, log)
 			}
 		})
-		err := service.Run(cmd.Context(), settings, p, metrics, log)
+		err := use(p, metrics, log)
 		signal.Stop(hangUps)
 		close(hangUps)
 		reloader.Wait()

@@ -47,6 +47,10 @@ func withObservedPipeline(s config.Settings, observer pipeline.Observer, use fun
 	if err != nil {
 		return err
 	}
+	return withOptions(options, observer, use)
+}
+
+func withOptions(options pipeline.Options, observer pipeline.Observer, use func(*pipeline.Pipeline) error) error {
 	options.Observer = warningObserver{observer, newLogger(os.Stderr, zap.InfoLevel)}
 	p, err := pipeline.Open(options)
 	if err != nil {
