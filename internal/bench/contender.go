@@ -33,6 +33,7 @@ func (b *bench) suasion(command string, flags ...string) contender {
 		own := map[string][]string{
 			"run":    append(kafka, "--group", t.prefix, "--listen", t.listen),
 			"replay": slices.Concat(kafka, []string{"--from=earliest", "--to=latest"}),
+			"serve":  {"--listen", t.listen},
 			"score":  {t.input.file},
 		}[command]
 		if !slices.Contains(flags, "--models") {

@@ -51,11 +51,11 @@ func run(ctx context.Context) (err error) {
 	flag.DurationVar(&b.window, "window", 10*time.Second, "time that a rate is measured for; latency takes half")
 	flag.DurationVar(&b.soak, "soak", 20*time.Minute, "length of the part named memory")
 	data := flag.String("data", "", `folder of "suasion import" to take real texts from (default: built-in ones)`)
-	names := flag.String("parts", "compare,variants", "any of compare, variants, ensemble and memory")
+	names := flag.String("parts", "compare,variants,serve", "any of compare, variants, serve, ensemble and memory")
 	records := flag.Int("records", 100_000*runtime.GOMAXPROCS(0), "records in the backlog")
 	flag.Parse()
 
-	known := map[string]func(context.Context) error{"compare": b.compare, "variants": b.variants, "ensemble": b.ensemble, "memory": b.memory}
+	known := map[string]func(context.Context) error{"compare": b.compare, "variants": b.variants, "serve": b.serve, "ensemble": b.ensemble, "memory": b.memory}
 	var parts []func(context.Context) error
 	for name := range strings.SplitSeq(*names, ",") {
 		if parts = append(parts, known[name]); known[name] == nil {

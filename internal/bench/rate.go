@@ -107,7 +107,7 @@ func (t *trial) await(posts int) error {
 	return errors.New("a contender gives no more answers")
 }
 
-// metrics gives Suasion's counters and gauges that have no labels.
+// metrics gives Suasion's counters and gauges that have no labels, and as NAME_sum/VALUE the sums of histograms that have one.
 func (t *trial) metrics() (_ map[string]float64, err error) {
 	response, err := http.Get("http://" + t.listen + "/metrics")
 	if err != nil {
@@ -119,6 +119,11 @@ func (t *trial) metrics() (_ map[string]float64, err error) {
 	values := map[string]float64{}
 	for name, family := range families {
 		values[name] = family.Metric[0].GetCounter().GetValue() + family.Metric[0].GetGauge().GetValue()
+		for _, series := range family.Metric {
+			if series.Histogram != nil && len(series.Label) == 1 {
+				values[name+"_sum/"+series.Label[0].GetValue()] = series.Histogram.GetSampleSum()
+			}
+		}
 	}
 	return values, err
 }
