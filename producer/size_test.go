@@ -76,7 +76,11 @@ func TestNoOddRecordStopsPublishingOrLosesItsTombstone(t *testing.T) {
 	written := k.Records(techniques)
 	equal(t, []string{"answer", ""}, values(written))
 	for i, r := range written {
-		equal(t, []string{"suasion-source-topic=posts", "suasion-source-partition=3", fmt.Sprint("suasion-source-offset=", i), "suasion-omitted=headers"}, headers(r))
+		want := []string{"suasion-source-topic=posts", "suasion-source-partition=3", fmt.Sprint("suasion-source-offset=", i)}
+		if r.Value == nil {
+			want = append(want, "suasion-source-timestamp=2026-01-05T09:30:00Z")
+		}
+		equal(t, append(want, "suasion-omitted=headers"), headers(r))
 	}
 	equal(t, 2, len(k.Records(dead)))
 }
