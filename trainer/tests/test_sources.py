@@ -89,7 +89,9 @@ def sequences_of(tmp_path, encoders, data):
     recipe = Recipe(name="toy", tasks=toy.TEXT_TASKS, members=[{"encoder": encoders["bert"]}], validation="-")
     write_bundle(tmp_path / "draft", recipe, [load_member(recipe.members[0], recipe.tasks)], draft=True)
     sources = Sources(data, tmp_path, Service.find(None), recipe.tasks, 1, CPU)
-    return lambda file="text.dev.jsonl", **settings: sources.sequences(Source(file=file, **settings), tmp_path / "draft")
+    return lambda file="text.dev.jsonl", **settings: sources.sequences(
+        Source(file=file, **settings), tmp_path / "draft"
+    )
 
 
 def test_a_fold_is_held_out_before_any_copy_is_made(sequences_of):
