@@ -57,10 +57,10 @@ func trialOf(t *testing.T, models string, only []string, lines ...string) *eval.
 func TestEveryBadExampleIsReportedByLine(t *testing.T) {
 	cases := [][2]string{
 		{`{"text": "a", "labels": ["Dout"]}`, `"Dout" is not one of the techniques labels`},
-		{`{"text": "a", "label": ["Doubt"]}`, `not an example (one JSON object a line): json: unknown field "label"`},
+		{`{"text": "a", "label": ["Doubt"]}`, `not an example (a JSON object): json: unknown field "label"`},
 		{`{"text": "a"}`, "it is not labelled for any"},
 		{`{"labels": []}`, "it is labelled but has no text"},
-		{`{"text": "é", "spans": [{"label": "Doubt", "start": null, "end": 1}]}`, "not an example (one JSON object a line): a span has no start"},
+		{`{"text": "é", "spans": [{"label": "Doubt", "start": null, "end": 1}]}`, "not an example (a JSON object): a span has no start"},
 		{`{"text": "é", "spans": [{"label": "Doubt", "start": 0, "end": 2}]}`, "span 0 to 2 is empty or lies outside the text's 1 code points"},
 		{`{"text": "a", "labels": []}{"text": "b", "labels": []}`, "there is more on the line"},
 		{"{\"text\": \"caf\xe9\", \"labels\": []}", "the line is not UTF-8"},
