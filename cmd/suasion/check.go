@@ -19,11 +19,20 @@ import (
 )
 
 func checkCommand() *cobra.Command {
-	return withSettings(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Try the settings, models, connection, topics and a few records; writes and commits nothing",
 		Args:  cobra.NoArgs,
-	}, check, config.Kafka, config.Posts, config.Models, config.Monitoring)
+	}
+	var sample sampling
+	cmd.Flags().Var(&sample.share, "flag-share", "also score the latest records, and "+flagShareHelp)
+	cmd.Flags().IntVar(&sample.records, "sample", 10_000, "records of each topic that --flag-share scores, up to 16 MiB")
+	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, _ []string) error {
+		if sample.records < 1 || cmd.Flags().Changed("sample") && sample.share == 0 {
+			return errors.New("--sample must be at least 1, and goes with --flag-share")
+		}
+		return check(cmd, settings, sample)
+	}, config.Kafka, config.Posts, config.Models, config.Monitoring)
 }
 
 // checklist prints each finding, and goes on after a failure where it can.
@@ -44,7 +53,7 @@ func (c *checklist) passed(subject, detail string, err error) bool {
 	return true
 }
 
-func check(cmd *cobra.Command, settings config.Settings, _ []string) error {
+func check(cmd *cobra.Command, settings config.Settings, sample sampling) error {
 	list := &checklist{out: cmd.OutOrStdout()}
 	list.passed("settings", "group "+settings.Group+", device "+settings.Device, nil)
 
@@ -65,7 +74,10 @@ func check(cmd *cobra.Command, settings config.Settings, _ []string) error {
 		list.passed("connection", "", err)
 	} else {
 		defer kafka.Close()
-		checkKafka(cmd.Context(), list, kafka, settings, tasks)
+		// Rates need no output topic, so they can be had before any is made.
+		if readable := checkKafka(cmd.Context(), list, kafka, settings, tasks); readable && tasks != nil && sample.share > 0 {
+			sample.check(cmd.Context(), list, kafka, settings)
+		}
 	}
 	if list.failures > 0 {
 		return fmt.Errorf("%d of the checks failed", list.failures)
@@ -90,14 +102,14 @@ func termsByBundle(tasks []pipeline.Task) (lines []string) {
 	return lines
 }
 
-func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, settings config.Settings, tasks []string) {
+func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, settings config.Settings, tasks []string) (inputReadable bool) {
 	inputErr := kafka.RequireTopics(ctx, settings.Topics...)
 	connectionErr := inputErr
 	if isMissingTopics(inputErr) {
 		connectionErr = nil
 	}
 	if !list.passed("connection", strings.Join(settings.Brokers, ", "), connectionErr) {
-		return
+		return false
 	}
 
 	outputs := service.OutputTopics(settings.OutputPrefix, tasks)
@@ -120,6 +132,7 @@ func checkKafka(ctx context.Context, list *checklist, kafka *cluster.Cluster, se
 			checkRecords(ctx, list, topic, records, err, dryRun)
 		}
 	}
+	return err == nil && inputErr == nil
 }
 
 func isMissingTopics(err error) bool {

@@ -14,8 +14,11 @@ import (
 	"github.com/suasion/suasion/internal/cluster"
 	"github.com/suasion/suasion/internal/replay"
 	"github.com/suasion/suasion/internal/service"
+	"github.com/suasion/suasion/internal/service/monitor"
 	"github.com/suasion/suasion/pipeline"
 )
+
+const listenOnlyByFlag = "; a file or environment variable does not set it here"
 
 // history is what replay and redrive both work with.
 type history struct {
@@ -56,13 +59,26 @@ func scoreHistory(cmd *cobra.Command, settings config.Settings, flags *historyFl
 		return fmt.Errorf("--window is %d: it must be a number of ids, at least 1", flags.window)
 	}
 
-	err := withPipeline(settings, func(p *pipeline.Pipeline) error {
+	// The live service may share the settings and the host, and then has that port.
+	if !cmd.Flags().Changed("listen") {
+		settings.Listen = ""
+	}
+
+	metrics := monitor.New()
+	err := withObservedPipeline(settings, metrics, func(p *pipeline.Pipeline) error {
+		watch, err := service.NewWatch(cmd.Context(), settings, p, metrics, display.Log())
+		if err != nil {
+			return err
+		}
+		defer watch.Close()
 		kafka, err := service.Connect(cmd.Context(), settings, p.Outputs(), display.Log())
 		if err != nil {
 			return err
 		}
 		defer kafka.Close()
 		out, tally := service.NewProducer(kafka, settings, display.Log()), replay.Tally{}
+		watch.Follow(out)
+		options.Status = &watch.Status
 		options.Guard = &replay.Guard{Pipeline: p, Repairs: service.NewProducer(kafka, settings, display.Log()), Inputs: flags.inputs, Window: flags.window}
 		summary, err := work(cmd.Context(), history{kafka, p.TaskNames(), options, service.NewHandler(kafka, settings, p, out, display.Log(), tally.Count)})
 		if err != nil {

@@ -50,6 +50,9 @@ func printPretty(out io.Writer, result record.Result, style display.Style) error
 	for _, id := range result.Replaced {
 		report += display.Block("replaces", taskColumnWidth, []string{display.Safe(id)})
 	}
+	if result.Priority != nil && *result.Priority > 0 {
+		report += display.Block("priority", taskColumnWidth, []string{fmt.Sprintf("%.3f", *result.Priority)})
+	}
 	for _, message := range result.Messages {
 		if message.IsAnswer() {
 			lines, err := style.Message(message.Value, result.Text)

@@ -23,9 +23,10 @@ func redriveCommand() *cobra.Command {
 		return scoreHistory(cmd, settings, flags, func(ctx context.Context, h history) (replay.Summary, error) {
 			return replay.Redrive(ctx, h.kafka, h.options, h.handle)
 		})
-	}, config.Kafka, config.Posts, config.Models)
+	}, config.Kafka, config.Posts, config.Models, config.Monitoring)
 
 	cmd.Flags().Lookup("topic").Usage = "the service's input topics, where later edits and deletions are looked for, as in those that the letters name"
+	cmd.Flags().Lookup("listen").Usage += listenOnlyByFlag
 	cmd.Flags().Lookup("group").Usage = "the live group, which is left alone; redrive keeps its place in GROUP.redrive"
 	return cmd
 }

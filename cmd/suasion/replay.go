@@ -47,10 +47,11 @@ func replayCommand() *cobra.Command {
 			request.Topics, request.Tasks, request.FlagAbove = settings.Topics, h.tasks, settings.LeastFlagged()
 			return replay.Run(ctx, h.kafka, request, h.options, h.handle)
 		})
-	}, config.Kafka, config.Posts, config.Models)
+	}, config.Kafka, config.Posts, config.Models, config.Monitoring)
 
 	prefix := cmd.Flags().Lookup(prefixFlag)
 	prefix.Usage, prefix.DefValue = prefix.Usage+" (default: the configured prefix and "+replay.OwnSuffix+")", ""
+	cmd.Flags().Lookup("listen").Usage += listenOnlyByFlag
 	cmd.Flags().Lookup("group").Usage = "the live group, which is left alone; a job's group is GROUP.replay.NAME"
 	return cmd
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
-	"github.com/suasion/suasion/internal/cli/display"
 	"github.com/suasion/suasion/internal/cli/files"
 	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline"
@@ -25,7 +24,9 @@ func scoreCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	format := cmd.Flags().String("format", "", "jsonl (also a JSON array), csv, or lines for one text a line (default: csv for a .csv or .tsv file, else jsonl)")
-	pretty := cmd.Flags().Bool("pretty", false, "print for a person, with spans highlighted")
+	var view scoreView
+	cmd.Flags().BoolVar(&view.pretty, "pretty", false, "print for a person, with spans highlighted")
+	cmd.Flags().Var(&view.share, "flag-share", "in place of the results, "+flagShareHelp)
 	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) (err error) {
 		input, path := cmd.InOrStdin(), ""
 		if len(args) == 1 && args[0] != "-" {
@@ -40,11 +41,11 @@ func scoreCommand() *cobra.Command {
 		if reader.Format, err = files.FormatOf(*format, path); err != nil {
 			return err
 		}
-		return score(cmd, settings, reader, input, *pretty)
+		return score(cmd, settings, reader, input, view)
 	}, config.Posts, config.Models)
 }
 
-func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, input io.Reader, pretty bool) (err error) {
+func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, input io.Reader, view scoreView) (err error) {
 	settings.IDFromKey = false // a line has no key
 	if reader.Format == files.Lines || settings.Preset == pipeline.Plain {
 		reader.Format = files.Lines
@@ -53,29 +54,28 @@ func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, in
 	if reader.TextFields, reader.OtherFields, err = optionsOf(settings).Input.Fields(); err != nil {
 		return err
 	}
-	if pretty {
+	if view.pretty {
 		settings.OffsetUnit = string(text.CodePoint)
 	}
 
 	out := cmd.OutOrStdout()
 	return withPipeline(settings, func(p *pipeline.Pipeline) error {
-		show := func(result record.Result) error { return printResult(out, result) }
-		if pretty {
-			style := display.Style{Tasks: p.Tasks(), Colour: wantsColour(out)}
-			show = func(result record.Result) error { return printPretty(out, result, style) }
+		output, err := view.output(cmd, settings, p)
+		if err != nil {
+			return err
 		}
 		work := &scoring{input: input}
 		stopProgress := func() {}
 		// Results on the same terminal are progress enough, and would tear the bar.
-		if isTerminal(cmd.ErrOrStderr()) && !isTerminal(out) {
+		if isTerminal(cmd.ErrOrStderr()) && (view.share > 0 || !isTerminal(out)) {
 			stopProgress = work.follow(cmd.ErrOrStderr())
 		}
-		outcomes, err := scoreAll(cmd.Context(), p, reader, work, show)
+		outcomes, err := scoreAll(cmd.Context(), p, reader, work, output.show)
 		stopProgress()
 		if err != nil {
 			return err
 		}
-		return conclude(outcomes, reader.Format, cmd.ErrOrStderr())
+		return cmp.Or(output.finish(), conclude(outcomes, reader.Format, cmd.ErrOrStderr()))
 	})
 }
 

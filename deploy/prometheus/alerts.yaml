@@ -71,3 +71,37 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A batch did not fit in memory, so batches are smaller until the models are loaded again. Lower batch_tokens.
+  - name: suasion-drift
+    # Each count of the last hour is compared with what the same hour's share of the day before would give.
+    # A count under 50, or a day before with under 1,000 posts, is too little to judge.
+    rules:
+      - record: suasion:scored:increase1h
+        expr: sum by (job) (increase(suasion_records_total{outcome="scored"}[1h]))
+      - record: suasion:flagged:increase1h
+        expr: sum by (job) (increase(suasion_flagged_total[1h]))
+      - record: suasion:flagged:expected1h
+        expr: suasion:flagged:increase1h offset 1d * suasion:scored:increase1h / (suasion:scored:increase1h offset 1d >= 1000)
+      - record: suasion:labels:increase1h
+        expr: sum by (job, task, label) (increase(suasion_labels_total{task!~"spans|discourse|plausibility"}[1h]))
+      - record: suasion:labels:expected1h
+        expr: >-
+          suasion:labels:increase1h offset 1d
+          * on (job) group_left () (suasion:scored:increase1h / (suasion:scored:increase1h offset 1d >= 1000))
+      - alert: SuasionFlaggedShareDrifts
+        expr: >-
+          (suasion:flagged:increase1h >= 50 and suasion:flagged:increase1h > 2 * suasion:flagged:expected1h)
+          or (suasion:flagged:expected1h >= 50 and suasion:flagged:expected1h > 2 * suasion:flagged:increase1h)
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The flagged share has doubled or halved since yesterday. Read the queue, and look for a new model, setting or source.
+      - alert: SuasionLabelRateDrifts
+        # "unless" also catches a label that has no series on one of the two days.
+        expr: >-
+          ((suasion:labels:increase1h >= 50 and on (job) suasion:scored:increase1h offset 1d >= 1000)
+            unless suasion:labels:increase1h <= 2 * suasion:labels:expected1h)
+          or (suasion:labels:expected1h >= 50 unless suasion:labels:expected1h <= 2 * suasion:labels:increase1h)
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: A label's rate has doubled or halved since yesterday. Read some of its posts, and look for a new model, setting or source.

@@ -37,4 +37,7 @@ func fitLabels(tk *task.Task, cases []trialCase) {
 			head.Thresholds[head.Labels[k]] = threshold
 		}
 	}
+	if head.Target != nil {
+		fitToTarget(tk, cases)
+	}
 }

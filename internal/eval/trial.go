@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/suasion/suasion/internal/eval/example"
+	"github.com/suasion/suasion/internal/eval/metric"
 	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/internal/task"
@@ -104,10 +105,11 @@ func (t *Trial) calibratedHere(tk *task.Task) []*task.Task {
 
 func (t *Trial) report(tk *task.Task, refit []*task.Task) Report {
 	answers := t.crossFitted(tk, refit)
-	return Report{
-		Task: tk.Name, Model: tk.ModelID(), Examples: len(answers), CrossFitted: len(refit) > 0,
-		Metrics: judgeOf(tk).measure(answers, tk.Head().Labels),
+	metrics := judgeOf(tk).measure(answers, tk.Head().Labels)
+	if tk.Head().Target != nil {
+		metrics["precision"], metrics["recall"] = metric.Matched(each(answers, labelFindings), tk.Head().Labels)
 	}
+	return Report{Task: tk.Name, Model: tk.ModelID(), Examples: len(answers), CrossFitted: len(refit) > 0, Metrics: metrics}
 }
 
 // crossFitted answers a task, with the heads of refit fitted on one half for the other.

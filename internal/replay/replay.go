@@ -45,7 +45,8 @@ type Options struct {
 	Display      *Display
 	// Guard may be nil for a handler that publishes nothing.
 	Guard *Guard
-	// Rack and MaxRecordBytes are as in consumer.Config.
+	// Status, Rack and MaxRecordBytes are as in consumer.Config.
+	Status         *consumer.Status
 	Rack           string
 	MaxRecordBytes int
 }
@@ -176,17 +177,17 @@ func read(ctx context.Context, c *cluster.Cluster, plan consumer.Plan, group, le
 	display.Log().Info("the range is fixed", zap.Int("partitions", len(plan.Ranges)),
 		zap.Int64("offsets", total), zap.Int64("finished", finished), zap.String("output_prefix", options.OutputPrefix))
 
-	var status consumer.Status
+	status := cmp.Or(options.Status, new(consumer.Status))
 	g := new(guard)
 	if options.Guard != nil {
 		var err error
-		if g, err = newGuard(c, &status, options, letters); err != nil {
+		if g, err = newGuard(c, status, options, letters); err != nil {
 			return Summary{}, err
 		}
 		handle = g.around(ctx, handle)
 	}
 	stopDisplay := display.follow(status.Plan)
-	cfg := consumer.Config{Plan: &plan, Group: group, Rate: options.Rate, DrainTimeout: options.DrainTimeout, Status: &status}
+	cfg := consumer.Config{Plan: &plan, Group: group, Rate: options.Rate, DrainTimeout: options.DrainTimeout, Status: status}
 	cfg.Rack, cfg.MaxRecordBytes = options.Rack, options.MaxRecordBytes
 	err := consumer.Run(ctx, c, cfg, display.Log(), handle)
 	stopDisplay()

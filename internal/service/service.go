@@ -4,7 +4,6 @@ package service
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -21,26 +20,11 @@ import (
 
 // Run scores the input topics until ctx ends, and then drains and returns nil.
 func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, metrics *monitor.Metrics, log *zap.Logger) error {
-	var status consumer.Status
-	var out atomic.Pointer[producer.Producer] // nil while health checks are answered but Kafka is not yet
-	state := func() monitor.State {
-		s := monitor.State{
-			Joined: status.Joined(), Stopping: ctx.Err() != nil, Partitions: status.Partitions(), LostOffsets: status.LostOffsets(),
-			Models: ModelIDs(p), Stalled: p.Stalled(), StallTimeout: settings.StallTimeout,
-		}
-		if out := out.Load(); out != nil {
-			s.Output = out.Stats()
-		}
-		return s
+	watch, err := NewWatch(ctx, settings, p, metrics, log)
+	if err != nil {
+		return err
 	}
-	if settings.Listen != "" {
-		server, err := monitor.Listen(settings.ListenAddress(), metrics, state)
-		if err != nil {
-			return err
-		}
-		defer server.Close()
-		log.Info("listening", zap.String("address", server.Addr))
-	}
+	defer watch.Close()
 
 	kafka, err := Connect(ctx, settings, p.Outputs(), log)
 	if err != nil {
@@ -51,20 +35,19 @@ func Run(ctx context.Context, settings config.Settings, p *pipeline.Pipeline, me
 	}
 	defer kafka.Close()
 	publisher := NewProducer(kafka, settings, log)
-	publisher.OnAck = metrics.Acknowledged
-	out.Store(publisher)
+	watch.Follow(publisher)
 	log.Info("serving", zap.Any("models", ModelIDs(p)), zap.String("device", settings.Device))
 
 	watching, stopWatching := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
-	watcher.Go(func() { logStalls(watching, settings.StallTimeout, state, log) })
+	watcher.Go(func() { logStalls(watching, settings.StallTimeout, watch.state, log) })
 	watcher.Go(func() {
 		producer.RollSegments(watching, kafka, producer.Topics{Prefix: settings.OutputPrefix}, OutputTopics(settings.OutputPrefix, p.Outputs()), log)
 	})
 	defer watcher.Wait()
 	defer stopWatching()
 
-	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, InstanceID: settings.GroupInstanceID, DrainTimeout: settings.DrainTimeout, Status: &status}
+	in := consumer.Config{Topics: settings.Topics, Group: settings.Group, InstanceID: settings.GroupInstanceID, DrainTimeout: settings.DrainTimeout, Status: &watch.Status}
 	in.Rack, in.MaxRecordBytes = settings.Rack, settings.MaxRecordBytes
 	return consumer.Run(ctx, kafka, in, log, NewHandler(kafka, settings, p, publisher, log, warnIfAllSkipped(log)))
 }
