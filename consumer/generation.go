@@ -98,6 +98,9 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 	stopWorking()
 	if cause := context.Cause(g.assignment.owned); cause != nil {
 		g.log.Warn("the partitions may be another member's by now; unfinished work was dropped and will be read again", zap.Error(cause))
+		if errors.Is(handlerErr, cause) { // as net/http reports a cancellation
+			handlerErr = nil
+		}
 	}
 	taskErr := tasks.Wait()
 	g.Status.trackers.Store(nil)

@@ -115,7 +115,7 @@ func TestAMemberThatMayHaveLostItsPartitionsStopsWithoutADrain(t *testing.T) {
 				case <-ctx.Done():
 				case <-t.Context().Done():
 				}
-				return ctx.Err()
+				return context.Cause(ctx)
 			})
 			awaitCount(t, m.joins, 1)
 
