@@ -88,10 +88,17 @@ func (e *Extractor) readAuthor(root *value, post *Post) {
 }
 
 func (e *Extractor) readAccount(root *value, post *Post) (err error) {
-	if post.Author, err = e.layout.author.require(root); err == nil {
-		post.ID = AccountID(post.Author)
+	if post.Author, err = e.layout.author.require(root); err != nil {
+		return err
 	}
-	return err
+	post.ID = AccountID(post.Author)
+	for _, state := range e.layout.accountStates {
+		if state.when.hold(root) {
+			post.ID += "/" + state.name
+			break
+		}
+	}
+	return nil
 }
 
 // readHistory finds the versions that a later one has replaced. The record itself may be one of them.

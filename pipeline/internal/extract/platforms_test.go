@@ -86,6 +86,22 @@ func TestARetweetIsReadFromItsOriginal(t *testing.T) {
 	}
 }
 
+func TestXPollsAndAltTextsFollowTheText(t *testing.T) {
+	const (
+		attached = `"attachments": {"poll_ids": ["6"], "media_keys": ["3_1", "3_2", "3_3"]}`
+		included = `"polls": [{"id": "5", "options": [{"label": "Quoted"}]}, {"id": "6", "options": [{"label": "Tea"}, {"label": "Cake"}]}],
+			"media": [{"media_key": "3_1", "alt_text": "One"}, {"media_key": "3_2"}, {"media_key": "3_9", "alt_text": "Quoted"}, {"media_key": "3_3", "alt_text": "Two"}]`
+		whole = `new 9 "Which?\n\nTea\n\nCake\n\nOne\n\nTwo" rebuilt`
+	)
+	expect(t, extract.Presets["x"], map[string]string{
+		`{"data": {"id": "9", "text": "Which?", ` + attached + `}, "includes": {` + included + `}}`: whole,
+		`{"data": {"id": "9", "text": "RT @sam: Wh…", "referenced_tweets": [{"type": "retweeted", "id": "2"}]},
+			"includes": {"tweets": [{"id": "2", "text": "Which?", ` + attached + `}], ` + included + `}}`: whole,
+		`{"data": {"id": "9", "text": "Which?"}, "includes": {` + included + `}}`: `new 9 "Which?"`,
+		`{"data": {"id": "9", "text": "Which?", ` + attached + `}}`:               `new 9 "Which?"`,
+	})
+}
+
 func TestOnlyTheLatestVersionOfAnXPostStands(t *testing.T) {
 	version := func(id, history string) string {
 		return fmt.Sprintf(`{"data": {"id": %q, "text": "Hi", "edit_history_tweet_ids": [%s]}}`, id, history)
@@ -107,10 +123,18 @@ func TestXComplianceEvents(t *testing.T) {
 		`{"data": {"undrop": {"tweet": {"id": "5", "author_id": "7"}}}}`: "not a post",
 	}
 	for event, want := range map[string]string{
-		"delete": "removed", "suspend": "removed", "protect": "hidden", "withheld": "hidden",
-		"undelete": "restored", "unsuspend": "restored", "unprotect": "restored",
+		"delete": "removed suasion-author:7", "undelete": "restored suasion-author:7",
+		"suspend": "removed suasion-author:7", "unsuspend": "restored suasion-author:7",
+		// The end of a suspension must not replace these.
+		"protect": "hidden suasion-author:7/protected", "unprotect": "restored suasion-author:7/protected",
+		"withheld": "hidden suasion-author:7/withheld",
 	} {
-		cases[`{"data": {"user_`+event+`": {"user": {"id": "7"}}}}`] = want + " suasion-author:7"
+		cases[`{"data": {"user_`+event+`": {"user": {"id": "7"}}}}`] = want
+	}
+	for countries, want := range map[string]string{
+		`["DE", "FR"]`: "not a post", `[]`: "not a post", `null`: "not a post", `["DE", "XX"]`: "deleted 5", `["XY"]`: "deleted 5",
+	} {
+		cases[`{"data": {"withheld": {"tweet": {"id": "5"}, "withheld_in_countries": `+countries+`}}}`] = want
 	}
 	expect(t, extract.Presets["x"], cases)
 }

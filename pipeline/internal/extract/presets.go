@@ -94,9 +94,13 @@ var Presets = map[string]Shape{
 
 	// API v2, which says "post" for "tweet" under post.fields. A retweet keeps its own id, as a boost does.
 	"x": {
-		Text:                []string{under(xPost, xText) + " as escaped"},
+		Text: []string{
+			under(xPost, xText) + " as escaped",
+			"includes.polls.#(id=" + xAttached("poll_ids") + ").options.#.label if present",
+			"includes.media.#(media_key=" + xAttached("media_keys") + ")#.alt_text if present",
+		},
 		MainText:            under("data", xText),
-		ID:                  "data.id|data.delete.tweet.id|data.drop.tweet.id|data.tweet_edit.tweet.id",
+		ID:                  "data.id|data.delete.tweet.id|data.drop.tweet.id|data.withheld.tweet.id|data.tweet_edit.tweet.id",
 		Author:              "data.author_id|" + under(under("data", xRemoved+"|"+xHidden+"|"+xRestored), "user.id"),
 		EditHistory:         "data.edit_history_tweet_ids|data.edit_history_post_ids|data.tweet_edit.edit_tweet_ids",
 		Language:            under(xPost, "lang"),
@@ -105,12 +109,17 @@ var Presets = map[string]Shape{
 		AccountRemovedWhen:  []string{under("data", xRemoved)},
 		AccountHiddenWhen:   []string{under("data", xHidden)},
 		AccountRestoredWhen: []string{under("data", xRestored)},
+		AccountStates: []AccountState{
+			{When: "data.user_protect|data.user_unprotect", Name: "protected"},
+			{When: "data.user_withheld", Name: "withheld"},
+		},
 		SkipWhen: []string{
 			"data.liked_tweet_id|data.delete.favorite",
+			xWithheldIn + "!=" + xEverywhere, "data.withheld.tweet & !" + xWithheldIn,
 			// The other compliance events.
-			"data.withheld.tweet|data.undrop|data.tweet_edit|data.scrub_geo|data.user_profile_modification",
+			"data.undrop|data.tweet_edit|data.scrub_geo|data.user_profile_modification",
 		},
-		DeletedWhen: []string{"data.delete.tweet.id|data.drop.tweet.id"},
+		DeletedWhen: []string{"data.delete.tweet.id|data.drop.tweet.id|data.withheld.tweet.id"},
 	},
 }
 
@@ -131,7 +140,14 @@ const (
 	xRemoved   = "user_delete|user_suspend"
 	xHidden    = "user_protect|user_withheld"
 	xRestored  = "user_undelete|user_unsuspend|user_unprotect"
+
+	xWithheldIn = "data.withheld.withheld_in_countries.#"
+	// xEverywhere is X's codes for all countries, and for a copyright claim.
+	xEverywhere = "XX|XY"
 )
+
+// xAttached refers to the keys of what the post has attached, since includes also holds what it quotes.
+func xAttached(keys string) string { return under(under("$", xPost), "attachments."+keys) }
 
 // under gives the path to any of the fields in any of the places: "a|b" and "x" give "a.x|b.x".
 func under(places, fields string) string {

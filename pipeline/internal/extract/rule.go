@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -18,7 +19,8 @@ type rule []test
 type test struct {
 	path              path
 	compares, negated bool
-	values            []string
+	// values is a set, since a record can make both it and the list that it filters long.
+	values map[string]bool
 	// references are the values that a filter wrote as "$.path". They are read from the record.
 	references path
 }
@@ -60,6 +62,7 @@ func parseTest(spec string, isFilter bool) (t test, err error) {
 	if len(split(left, '!')) > 1 || strings.ContainsAny(left, `"'`) || strings.IndexAny(strings.TrimSpace(right), `="'`) == 0 {
 		return t, errors.New("write a test as path, !path, path=value or path!=value, with no quotes")
 	}
+	t.values = map[string]bool{}
 	for _, wanted := range splitTrimmed(right, '|') {
 		if dotted, refers := strings.CutPrefix(wanted, "$."); refers && isFilter {
 			r, err := parseRoute(dotted)
@@ -68,7 +71,7 @@ func parseTest(spec string, isFilter bool) (t test, err error) {
 			}
 			t.references = append(t.references, r)
 		} else {
-			t.values = append(t.values, wanted)
+			t.values[wanted] = true
 		}
 	}
 	t.path, err = parsePath(cmp.Or(left, " "))
@@ -87,7 +90,10 @@ func (r rule) holds(v, root *value) bool {
 func (r rule) resolved(root *value) rule {
 	r = slices.Clone(r)
 	for i, t := range r {
-		r[i].values = slices.Concat(t.values, t.references.scalars(root))
+		r[i].values = maps.Clone(t.values)
+		for _, referred := range t.references.scalars(root) {
+			r[i].values[referred] = true
+		}
 	}
 	return r
 }
@@ -102,7 +108,7 @@ func (t test) passes(v, root *value) bool {
 	compared := false
 	for _, field := range found {
 		s, ok := field.scalar()
-		if ok && slices.Contains(t.values, s) {
+		if ok && t.values[s] {
 			return !t.negated
 		}
 		compared = compared || ok

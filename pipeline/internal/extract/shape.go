@@ -35,7 +35,13 @@ type Shape struct {
 	ControlWhen                                                []string
 	AccountRemovedWhen, AccountHiddenWhen, AccountRestoredWhen []string
 	SkipWhen, DeletedWhen, EditedWhen                          []string
+	// AccountStates are the states that an account has beside its main one. The first whose rule holds is taken.
+	AccountStates []AccountState
 }
+
+// AccountState is a state that begins and ends on its own, and the rule for the events about it.
+// Its events have an id of their own, so that the end of another state does not replace them.
+type AccountState struct{ When, Name string }
 
 // OtherID is an id, and the rule for the records that it names.
 type OtherID struct{ When, ID string }
@@ -72,6 +78,7 @@ type layout struct {
 	previous                                       textField
 	id, keyID, author                              idTemplate
 	otherIDs                                       []otherID
+	accountStates                                  []accountState
 	mainText, editHistory, language, clarification path
 	// kinds are in the order in which they are tried.
 	kinds []kindRules
@@ -80,6 +87,11 @@ type layout struct {
 type otherID struct {
 	when rules
 	id   idTemplate
+}
+
+type accountState struct {
+	when rules
+	name string
 }
 
 type kindRules struct {
@@ -124,6 +136,9 @@ func (s Shape) parse() (*layout, error) {
 	for _, other := range s.OtherIDs {
 		when := parsed(&faults, parseRules, []string{other.When}, "preset")
 		l.otherIDs = append(l.otherIDs, otherID{when, parsed(&faults, parseIDTemplate, other.ID, "preset")})
+	}
+	for _, state := range s.AccountStates {
+		l.accountStates = append(l.accountStates, accountState{parsed(&faults, parseRules, []string{state.When}, "preset"), state.Name})
 	}
 	return l, errors.Join(faults...)
 }
