@@ -148,6 +148,7 @@ func TestAStrayQuoteCostsOneRowAtWorst(t *testing.T) {
 			{"2|\"quoted|cell\"\n3|plain\n", 2},
 			{"2|\"two\nlines\"\n3|plain\n", 2},
 			{"2|plain\n3|five feet 2\"\n4|plain\n", 3},
+			{"2|five feet 2\"\n3|plain\n", 2},
 			{"2|he said \"no\"\n3|plain\n", 2},
 			{strings.Repeat("2|plain\n", 20000), 20000},
 		} {
@@ -174,6 +175,12 @@ func TestCellsOfSeveralLinesStayWhole(t *testing.T) {
 			if got := read(files.CSV, strings.ReplaceAll("id|text\n1|\""+quoted+"\"\n2|b\n", "|", delimiter)); !slices.Equal(got, want) {
 				t.Errorf("%q: got %q", quoted, got)
 			}
+		}
+	}
+	for _, cell := range []string{"The toll\n10,000 dead\n20,000 wounded", "It cost\n$1,200\n$3,400", "Steps\n2, rinse\n3, dry", "Only\n2,000 came"} {
+		want := []string{fmt.Sprintf(`{"id":"1","text":%q}`, cell), `{"id":"2","text":"b"}`}
+		if got := read(files.CSV, "id,text\n1,\""+cell+"\"\n2,b\n"); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q", cell, got)
 		}
 	}
 	// Quotes that were not doubled.

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -112,15 +114,35 @@ func (s splitter) joinsRows(cells []string, row string) bool {
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(row)), func(line string) bool { return strings.TrimSpace(line) == "" })
 	alike := 0
 	for _, line := range lines[1:] {
-		if s.resembles(line, lines[0]) {
+		if s.resembles(line, lines[0]) && !s.readsAsProse(line) {
 			alike++
 		}
 	}
 	if s.delimiter == '\t' {
 		return 2*alike > len(lines)-1
 	}
-	// Prose holds commas far more often than tabs, so it takes more rows, and numbered ones.
-	return alike >= 2 && 2*alike > len(lines)-1 && strings.ContainsFunc(s.key(lines[0], lines[0]), unicode.IsDigit)
+	// Prose holds commas far more often than tabs, so it takes the very next number, or more rows with numbers.
+	first := s.key(lines[0], lines[0])
+	return 2*alike > len(lines)-1 && (isNext(first, s.key(lines[1], lines[0])) || alike >= 2 && strings.ContainsFunc(first, unicode.IsDigit))
+}
+
+// isNext is true of "9" and "10", and of "p07" and "p08".
+func isNext(key, next string) bool {
+	prefix := strings.TrimRightFunc(key, unicode.IsDigit)
+	number, err := strconv.Atoi(key[len(prefix):])
+	return err == nil && next == fmt.Sprintf("%s%0*d", prefix, len(key)-len(prefix), number+1)
+}
+
+// amount matches the commas of "$10,000".
+var amount = regexp.MustCompile(`\b\d{1,3}(,\d{3})+\b`)
+
+// readsAsProse reports whether a line's delimiters are those of amounts, or have a space after them as the header's do not.
+func (h header) readsAsProse(line string) bool {
+	delimiter := string(h.delimiter)
+	if h.delimiter == '\t' || h.padded {
+		return false
+	}
+	return !strings.Contains(strings.ReplaceAll(amount.ReplaceAllString(line, ""), delimiter+" ", ""), delimiter)
 }
 
 // resembles reports whether a line has a row's number of cells, and a key of the same sort as first has.
