@@ -29,6 +29,7 @@ func serveCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}, defaults, serve, config.Posts, config.Models, config.Monitoring, config.Serving)
 	cmd.Flags().Lookup("listen").Usage = "port for /v1/score, /metrics, /healthz and /readyz; on loopback unless a host is named, as in 0.0.0.0:8080"
+	cmd.Flags().Lookup("flag-above").Hidden = true
 	cmd.Flags().Duration("drain-timeout", defaults.DrainTimeout, "time to finish requests at a stop; at most 25s")
 	return cmd
 }
@@ -42,6 +43,7 @@ func serve(cmd *cobra.Command, settings config.Settings, _ []string) error {
 	// The settings may be run's too, but a request has no key and no Avro, and a draft no id.
 	options := optionsOf(settings)
 	options.Input.IDFromKey, options.Input.IDOptional = false, true
+	options.FlagAbove = nil // there is no topic, and callers have the priority
 	return withReloads(cmd, options, func(p *pipeline.Pipeline, metrics *monitor.Metrics, log *zap.Logger) error {
 		return service.Serve(cmd.Context(), settings, token, p, metrics, log)
 	})

@@ -40,6 +40,7 @@ func TestServeWorksFromTheSettingsOfRun(t *testing.T) {
 topic: jetstream
 preset: bluesky
 id_from_key: true
+flag_above: 0.1
 sasl_mechanism: plain
 sasl_username: suasion
 sasl_password_file: %[1]s/missing

@@ -186,13 +186,11 @@ func (s *site) replyOn(conn net.Conn) reply {
 	return s.read("/v1/score", response)
 }
 
-func (s *site) awaitMetric(line string) (page string) {
+func (s *site) awaitMetric(line string) {
 	s.t.Helper()
 	kafkatest.Eventually(s.t, func() (any, bool) {
-		page = s.get("/metrics").body
-		return "no " + line, strings.Contains(page, "\n"+line+"\n")
+		return "no " + line, strings.Contains(s.get("/metrics").body, "\n"+line+"\n")
 	})
-	return page
 }
 
 func (r reply) want(status int, parts ...string) reply {

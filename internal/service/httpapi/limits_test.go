@@ -16,13 +16,13 @@ import (
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-func padded(body string, size int) string { return body + strings.Repeat(" ", size-len(body)) }
+func paddedDraft(size int) string { return draft + strings.Repeat(" ", size-len(draft)) }
 
 func TestTheLimitsOnOneRequestAreExact(t *testing.T) {
 	s := start(t, func(s *httpapi.Server, _ *pipeline.Options) { s.MaxBodyBytes, s.MaxArrayLength = 1000, 3 })
 	for size, status := range map[int]int{1000: http.StatusOK, 1001: http.StatusRequestEntityTooLarge} {
-		s.post(padded(draft, size)).want(status)
-		chunked := s.request(t.Context(), http.MethodPost, "/v1/score", padded(draft, size))
+		s.post(paddedDraft(size)).want(status)
+		chunked := s.request(t.Context(), http.MethodPost, "/v1/score", paddedDraft(size))
 		chunked.ContentLength = -1
 		s.send(chunked)().want(status)
 	}
@@ -31,7 +31,7 @@ func TestTheLimitsOnOneRequestAreExact(t *testing.T) {
 
 	// A client that waits hears at once, and one that first sends everything hears too.
 	const size = 32 << 20
-	for _, sent := range []string{"", padded(draft, size)} {
+	for _, sent := range []string{"", paddedDraft(size)} {
 		conn := s.dial(size, sent)
 		s.replyOn(conn).want(http.StatusRequestEntityTooLarge, "max_body_bytes")
 	}
@@ -60,7 +60,7 @@ func TestLargeRequestsShareABoundThatShutsOutNoShortPost(t *testing.T) {
 		body string
 		fit  int // in 32 MiB
 	}{
-		"bodies":  {padded(draft, 4<<20), 8},
+		"bodies":  {paddedDraft(4<<20), 8},
 		"answers": {arrayOf(1000, "1"), 16},
 	} {
 		t.Run(name, func(t *testing.T) {

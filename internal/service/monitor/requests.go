@@ -19,6 +19,7 @@ type Requests struct {
 // ForRequests puts the series of requests in place of those that only Kafka feeds. Call it once.
 func (m *Metrics) ForRequests() *Requests {
 	m.registry.Unregister(m.latency)
+	m.registry.Unregister(m.flagged)
 	with := promauto.With(m.registry)
 	r := &Requests{
 		ended: with.NewCounterVec(prometheus.CounterOpts{Name: "suasion_requests_total", Help: "Requests to score, by status."}, []string{"code"}),
