@@ -25,8 +25,8 @@ func evalCommand() *cobra.Command {
 	}
 	page := cmd.Flags().String("report", "", "also write a page of per-label figures, curves and the worst errors to this .html file")
 	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) error {
-		if extension := strings.ToLower(filepath.Ext(*page)); *page != "" && extension != ".html" && extension != ".htm" {
-			return fmt.Errorf("--report would overwrite %s: name an .html file", *page)
+		if err := checkPagePath(*page); err != nil {
+			return err
 		}
 		return printTrial(cmd, settings, args[0], func(trial *eval.Trial) ([]eval.Report, error) {
 			if *page == "" {
@@ -39,6 +39,20 @@ func evalCommand() *cobra.Command {
 			return trial.Reports(), err
 		})
 	}, config.Models)
+}
+
+// checkPagePath checks a --report, if one was given, before the work that a bad path would waste.
+func checkPagePath(path string) error {
+	if path == "" {
+		return nil
+	}
+	if extension := strings.ToLower(filepath.Ext(path)); extension != ".html" && extension != ".htm" {
+		return fmt.Errorf("--report would overwrite %s: name an .html file", path)
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("--report needs a folder that exists: %w", err)
+	}
+	return nil
 }
 
 // printTrial runs the examples through the models that they are labelled for,

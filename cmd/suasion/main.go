@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(), serveCommand(), replayCommand(), redriveCommand(), scoreCommand(), checkCommand(), demoCommand(), brokerCommand(),
-		importCommand(), encodeCommand(), evalCommand(), calibrateCommand(), versionCommand(),
+		importCommand(), encodeCommand(), evalCommand(), compareCommand(), calibrateCommand(), versionCommand(),
 	)
 	return root
 }

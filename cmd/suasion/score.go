@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -23,37 +22,21 @@ func scoreCommand() *cobra.Command {
 		Short: "Score a file or standard input, with no Kafka",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	format := cmd.Flags().String("format", "", "jsonl (also a JSON array), csv, or lines for one text a line (default: csv for a .csv or .tsv file, else jsonl)")
+	format := cmd.Flags().String("format", "", formatHelp)
 	var view scoreView
 	cmd.Flags().BoolVar(&view.pretty, "pretty", false, "print for a person, with spans highlighted")
 	cmd.Flags().Var(&view.share, "flag-share", "in place of the results, "+flagShareHelp)
 	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) (err error) {
-		input, path := cmd.InOrStdin(), ""
-		if len(args) == 1 && args[0] != "-" {
-			file, openErr := os.Open(args[0])
-			if openErr != nil {
-				return openErr
-			}
-			defer func() { err = errors.Join(err, file.Close()) }()
-			input, path = file, args[0]
-		}
-		reader := files.Reader{MaxRecordBytes: settings.MaxRecordBytes}
-		if reader.Format, err = files.FormatOf(*format, path); err != nil {
+		file, err := openRecordFile(cmd, &settings, *format, args)
+		if err != nil {
 			return err
 		}
-		return score(cmd, settings, reader, input, view)
+		defer func() { err = errors.Join(err, file.Close()) }()
+		return score(cmd, settings, file.reader, file.input, view)
 	}, config.Posts, config.Models)
 }
 
-func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, input io.Reader, view scoreView) (err error) {
-	settings.IDFromKey = false // a line has no key
-	if reader.Format == files.Lines || settings.Preset == pipeline.Plain {
-		reader.Format = files.Lines
-		settings.UsePreset(pipeline.Plain)
-	}
-	if reader.TextFields, reader.OtherFields, err = optionsOf(settings).Input.Fields(); err != nil {
-		return err
-	}
+func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, input io.Reader, view scoreView) error {
 	if view.pretty {
 		settings.OffsetUnit = string(text.CodePoint)
 	}
@@ -70,7 +53,7 @@ func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, in
 		if isTerminal(cmd.ErrOrStderr()) && (view.share > 0 || !isTerminal(out)) {
 			stopProgress = work.follow(cmd.ErrOrStderr())
 		}
-		outcomes, err := scoreAll(cmd.Context(), p, reader, work, output.show)
+		outcomes, err := scoreAll(cmd.Context(), p.Stream, reader, work, output.show)
 		stopProgress()
 		if err != nil {
 			return err
@@ -79,7 +62,10 @@ func score(cmd *cobra.Command, settings config.Settings, reader files.Reader, in
 	})
 }
 
-func scoreAll(ctx context.Context, p *pipeline.Pipeline, reader files.Reader, work *scoring, show func(record.Result) error) (map[record.Outcome]int, error) {
+// streamFunc is a function like pipeline.Stream.
+type streamFunc func(context.Context, <-chan record.Record, chan<- record.Result) error
+
+func scoreAll(ctx context.Context, stream streamFunc, reader files.Reader, work *scoring, show func(record.Result) error) (map[record.Outcome]int, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	records, results := make(chan record.Record), make(chan record.Result)
@@ -96,7 +82,7 @@ func scoreAll(ctx context.Context, p *pipeline.Pipeline, reader files.Reader, wo
 			}
 		})
 	}()
-	go func() { streamed <- p.Stream(ctx, records, results) }()
+	go func() { streamed <- stream(ctx, records, results) }()
 
 	outcomes := map[record.Outcome]int{}
 	for result := range results {

@@ -174,8 +174,11 @@ func (r Request) settings(options Options) map[string]string {
 func read(ctx context.Context, c *cluster.Cluster, plan consumer.Plan, group, letters string, options Options, handle consumer.Handler) (Summary, error) {
 	display, started := options.Display, time.Now()
 	finished, total := plan.Offsets()
-	display.Log().Info("the range is fixed", zap.Int("partitions", len(plan.Ranges)),
-		zap.Int64("offsets", total), zap.Int64("finished", finished), zap.String("output_prefix", options.OutputPrefix))
+	fields := []zap.Field{zap.Int("partitions", len(plan.Ranges)), zap.Int64("offsets", total), zap.Int64("finished", finished)}
+	if options.OutputPrefix != "" {
+		fields = append(fields, zap.String("output_prefix", options.OutputPrefix))
+	}
+	display.Log().Info("the range is fixed", fields...)
 
 	status := cmp.Or(options.Status, new(consumer.Status))
 	g := new(guard)

@@ -23,6 +23,13 @@ func (s Set) Override(o bundle.Overrides) error {
 	return errors.Join(faults...)
 }
 
+// HasLabel reports whether Override would accept the key.
+func (s Set) HasLabel(key string) bool {
+	return slices.ContainsFunc(s, func(t *Task) bool {
+		return t.Kind == bundle.MultiLabelKind && len(t.own(map[string]float64{key: 0})) > 0
+	})
+}
+
 func (t *Task) qualified(label string) string { return t.Name + ":" + label }
 
 // own picks the values that concern the task, by their bare labels.

@@ -1,9 +1,9 @@
-// Package report renders an evaluation as one page that needs no network and runs no script.
+// Package report renders an evaluation or a comparison as one page that needs no network and runs no script.
 package report
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"fmt"
 	"html/template"
 	"strings"
@@ -11,18 +11,18 @@ import (
 	"github.com/suasion/suasion/internal/eval"
 )
 
-//go:embed page.html
-var pageSource string
+//go:embed *.html
+var sources embed.FS
 
-var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"charts": charts, "compare": compare, "x": x, "y": y,
+var pages = template.Must(template.New("").Funcs(template.FuncMap{
+	"charts": charts, "compare": compare, "sides": sides, "x": x, "y": y,
 	"ticks": func() []float64 { return []float64{0, 0.25, 0.5, 0.75, 1} },
-}).Parse(pageSource))
+}).ParseFS(sources, "*.html"))
 
 // Render gives the page for the examples of that name.
 func Render(name string, analyses []eval.Analysis) ([]byte, error) {
 	var content bytes.Buffer
-	err := page.Execute(&content, map[string]any{"Name": name, "Tasks": analyses})
+	err := pages.ExecuteTemplate(&content, "page.html", map[string]any{"Name": name, "Tasks": analyses})
 	return content.Bytes(), err
 }
 
