@@ -35,14 +35,14 @@ func IsForeign(t *text.Text, tags []string) bool {
 				return false
 			}
 			whole.words, whole.names = whole.words+s.words, whole.names+s.names
-			whole.count, whole.unknown = whole.count+s.count, whole.unknown+s.unknown
+			whole.count, whole.against, whole.unknown = whole.count+s.count, whole.against+s.against, whole.unknown+s.unknown
 		}
 	}
 	if claimsForeign(tags) {
 		return whole.words+whole.names <= taggedForeignPost
 	}
 	// One odd word, perhaps before a row of hashtags, is as likely to be slang.
-	return whole.words+max(whole.names, leastFromNames) <= foreignPost && (whole.count > 1 || whole.unknown == 0)
+	return whole.words+max(whole.names, leastFromNames) <= foreignPost && (whole.against > 1 || whole.unknown == 0)
 }
 
 // withoutHashtags leaves them out because posts in every language have English ones.
@@ -70,8 +70,8 @@ func opening(words []evidence) (total float64) {
 // sums has a sentence's evidence from names and from other words, and that of its most English run of words.
 type sums struct {
 	words, names, bestClause float64
-	// count is of words, and unknown of those that only their spelling marks as foreign.
-	count, unknown int
+	// count is of words, against of those that look foreign, and unknown of those that only their spelling marks so.
+	count, against, unknown int
 }
 
 func sum(words []evidence) (s sums) {
@@ -82,7 +82,10 @@ func sum(words []evidence) (s sums) {
 		} else {
 			s.words += word.weight
 		}
-		if s.count++; word.isUnknown {
+		if s.count++; word.weight < 0 {
+			s.against++
+		}
+		if word.isUnknown {
 			s.unknown++
 		}
 		clause = max(0, clause+word.inClause)

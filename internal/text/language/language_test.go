@@ -95,6 +95,7 @@ func TestLinksAndHashtagsDoNotMakeAPostEnglish(t *testing.T) {
 func TestNamesAndHashtagsDoNotMakeAPostForeign(t *testing.T) {
 	for _, s := range []string{
 		"#tbt #nofilter #instagood", "Brunchin #sundayfunday #yolo @ Ojai, California", "Kvitova, Swiatek, Azarenka #tennis",
+		"Açaí bowl ftw #breakfast", "Crème brûlée, anyone? #dessert", "Yummm tiramisu #nomnom",
 		"Beyoncé slays", "nomnomz 😋 #foodie #brunch", "Haha haha! Excellent", "sooooo gooood #nomnom", "Ghislaine Maxwell: Jeffrey Epstein's former girlfriend denied bail",
 	} {
 		if isForeign(s) {
@@ -104,7 +105,7 @@ func TestNamesAndHashtagsDoNotMakeAPostForeign(t *testing.T) {
 }
 
 func TestAForeignClauseDoesNotHideAnInsult(t *testing.T) {
-	for _, insult := range []string{"you idiot", "he is a liar", "go to hell", "filthy traitors", "Bankers are greedy parasites", "YOU ARE SCUM"} {
+	for _, insult := range []string{"you idiot", "he is a liar", "go to hell", "filthy traitors", "lazy freeloaders", "Bankers are greedy parasites", "YOU ARE SCUM"} {
 		letters := func(s string) string { return strings.Join(strings.Split(s, ""), " ") }
 		for _, form := range []string{insult, letters(insult), letters(strings.ReplaceAll(insult, " ", ""))} {
 			for _, clause := range append(append([]string{""}, short...), foreign...) {

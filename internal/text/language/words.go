@@ -112,6 +112,8 @@ func weigh(word string) evidence {
 		return evidence{weight: 4.4, inClause: 4.4}
 	case isEnglish && (foreignWords[word] || len(word) == 1): // such as "is" and "a", which other languages have too
 		return evidence{inClause: 1}
+	case loanwords[word]:
+		return evidence{}
 	case grammar[word]:
 		return evidence{weight: 2.5, inClause: 2.5}
 	}
