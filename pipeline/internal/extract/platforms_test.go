@@ -141,18 +141,19 @@ func TestXComplianceEvents(t *testing.T) {
 
 func TestRedditArchives(t *testing.T) {
 	expect(t, extract.Presets["reddit"], map[string]string{
-		`{"id": "c1", "body": "No.", "link_id": "t3_a"}`:                               `new t1_c1 "No." rebuilt`,
-		`{"id": "s1", "name": null, "title": "A link", "url": "https://example.com"}`:  `new t3_s1 "A link" rebuilt`,
-		`{"kind": "t3", "data": {"id": "s1", "title": "Hi", "selftext": null}}`:        `new t3_s1 "Hi" rebuilt`,
-		`{"id": "c1", "body": "a\n\n&amp;#x200B;\n\nb&amp;nbsp;&gt;"}`:                 `new t1_c1 "a\n\n\u200b\n\nb\u00a0>" rebuilt`,
-		`{"id": "c1", "body": "[deleted]"}`:                                            `deleted t1_c1`,
-		`{"id": "c1", "body": "[ Removed by Reddit ]"}`:                                `deleted t1_c1`,
-		`{"id": "s1", "title": "[ Removed by Reddit ]"}`:                               `deleted t3_s1`,
-		`{"id": "s1", "title": "Hi", "removed_by_category": "moderator"}`:              `deleted t3_s1`,
-		`{"id": "s1", "title": "Hi", "removed_by_category": null}`:                     `new t3_s1 "Hi" rebuilt`,
-		`{"id": "s1", "title": "Hi", "removed_by_category": ""}`:                       `new t3_s1 "Hi" rebuilt`,
-		`{"id": "c1", "body": "Still here", "_meta": {"was_deleted_later": true}}`:     `deleted t1_c1`,
-		`{"id": "c1", "body": "Back again", "_meta": {"was_initially_deleted": true}}`: `new t1_c1 "Back again" rebuilt`,
+		`{"id": "c1", "body": "No.", "link_id": "t3_a"}`:                                   `new t1_c1 "No." rebuilt`,
+		`{"id": "s1", "name": null, "title": "A link", "url": "https://example.com"}`:      `new t3_s1 "A link" rebuilt`,
+		`{"kind": "t3", "data": {"id": "s1", "title": "Hi", "selftext": null}}`:            `new t3_s1 "Hi" rebuilt`,
+		`{"id": "c1", "body": "a\n\n&amp;#x200B;\n\nb&amp;nbsp;&gt;"}`:                     `new t1_c1 "a\n\n\u200b\n\nb\u00a0>" rebuilt`,
+		`{"id": "c1", "body": "[deleted]"}`:                                                `deleted t1_c1`,
+		`{"id": "c1", "body": "[ Removed by Reddit ]"}`:                                    `deleted t1_c1`,
+		`{"id": "c1", "body": "[ Removed by reddit in response to a copyright notice. ]"}`: `deleted t1_c1`,
+		`{"id": "s1", "title": "[ Removed by Reddit ]"}`:                                   `deleted t3_s1`,
+		`{"id": "s1", "title": "Hi", "removed_by_category": "moderator"}`:                  `deleted t3_s1`,
+		`{"id": "s1", "title": "Hi", "removed_by_category": null}`:                         `new t3_s1 "Hi" rebuilt`,
+		`{"id": "s1", "title": "Hi", "removed_by_category": ""}`:                           `new t3_s1 "Hi" rebuilt`,
+		`{"id": "c1", "body": "Still here", "_meta": {"was_deleted_later": true}}`:         `deleted t1_c1`,
+		`{"id": "c1", "body": "Back again", "_meta": {"was_initially_deleted": true}}`:     `new t1_c1 "Back again" rebuilt`,
 	})
 }
 

@@ -133,7 +133,8 @@ const (
 
 const (
 	removedByReddit = "[ Removed by Reddit ]|[ Removed by moderator ]|" +
-		"[ Removed by Reddit on account of violating the [content policy](/help/contentpolicy). ]"
+		"[ Removed by Reddit on account of violating the [content policy](/help/contentpolicy). ]|" +
+		"[ Removed by reddit in response to a copyright notice. ]"
 
 	xRetweeted = "#(id=$.data.referenced_tweets.#(type=retweeted).id|$.data.referenced_posts.#(type=retweeted).id)"
 	xText      = "note_tweet.text|note_post.text|text"
