@@ -73,6 +73,8 @@ func readEssays(dir fs.FS, file string) ([]*example.Example, error) {
 	})
 	if err == nil && len(essays) == 0 {
 		err = errors.New("there are no rows below the header")
+	} else if err == nil {
+		err = checkAlignment(essays)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)

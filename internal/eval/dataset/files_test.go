@@ -68,3 +68,23 @@ func TestADamagedDataSetIsRefusedWithItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestTextsThatHaveMovedUnderTheirOffsetsAreRefused(t *testing.T) {
+	const text = "Hello\n\nVile fools everywhere\n"
+	for name, files := range map[string]map[string]string{
+		"ptc":          {"dev-articles/article7.txt": text, "dev-task-flc-tc.labels": "7\tDoubt\t12\t17\n7\tSlogans\t12\t28\n7\tRepetition\t12\t17\n"},
+		"feedback2021": {"train/A.txt": text, "train.csv": "id,discourse_start,discourse_end,discourse_type\nA,7,11,Claim\nA,12,17,Claim\nA,18,28,Claim\n"},
+	} {
+		if _, err := read(name, files); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		for path, content := range files {
+			if content == text {
+				files[path] = strings.Replace(text, "Hello\n", "Hel\n", 1)
+			}
+		}
+		if _, err := read(name, files); err == nil || !strings.Contains(err.Error(), "3 of 3 spans start inside a word") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

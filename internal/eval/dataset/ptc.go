@@ -73,6 +73,9 @@ func readPTC(dir fs.FS) (Splits, error) {
 		if len(spans) > 0 {
 			return fmt.Errorf("%s labels the article %q, which is not in %s-articles", file, slices.Min(slices.Collect(maps.Keys(spans))), split)
 		}
+		if err := checkAlignment(splits["ptc."+split]); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
 		return nil
 	})
 	return splits, err
