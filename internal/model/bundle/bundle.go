@@ -67,8 +67,8 @@ func decodeStrictly(content []byte, into any) error {
 func (b *Bundle) rehash() error {
 	canonical, err := json.Marshal(b.Manifest)
 	for _, task := range b.TaskNames() {
-		if head := b.Tasks[task]; head != nil && len(head.overrides.Weights)+len(head.overrides.Thresholds) > 0 {
-			canonical = fmt.Appendf(canonical, "%s%v", task, head.overrides) // fmt sorts a map's keys
+		if head := b.Tasks[task]; head != nil && len(head.Overrides.Weights)+len(head.Overrides.Thresholds) > 0 {
+			canonical = fmt.Appendf(canonical, "%s%v", task, head.Overrides) // fmt sorts a map's keys
 		}
 	}
 	b.hash = sha256.Sum256(canonical)

@@ -28,7 +28,7 @@ var DefaultSpanCalibration = SpanCalibration{Detector: 0.2, Label: 0.5, Bias: -0
 
 // ThresholdOf gives the lowest calibrated score at which a label is predicted.
 func (h *Head) ThresholdOf(label string) float64 {
-	if set, ok := h.overrides.Thresholds[label]; ok {
+	if set, ok := h.Overrides.Thresholds[label]; ok {
 		return set
 	}
 	if own, ok := h.Thresholds[label]; ok {
@@ -39,7 +39,7 @@ func (h *Head) ThresholdOf(label string) float64 {
 
 // WeightOf says how much a label counts towards a text's priority.
 func (h *Head) WeightOf(label string) float64 {
-	if set, ok := h.overrides.Weights[label]; ok {
+	if set, ok := h.Overrides.Weights[label]; ok {
 		return set
 	}
 	if own, ok := h.Weights[label]; ok {

@@ -72,7 +72,8 @@ type Head struct {
 	ClassWeights []float64 `json:"class_weights,omitempty"`
 	Target       *Target   `json:"target,omitempty"`
 
-	overrides Overrides
+	// Overrides is set by Bundle.Override.
+	Overrides Overrides `json:"-"`
 }
 
 // Detector describes a span head.

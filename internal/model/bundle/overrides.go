@@ -10,7 +10,7 @@ type Overrides struct {
 
 // Override applies o to one task. It changes the bundle's ID, since it changes the answers.
 func (b *Bundle) Override(task string, o Overrides) error {
-	b.Tasks[task].overrides = o
+	b.Tasks[task].Overrides = o
 	return b.rehash()
 }
 
