@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/suasion/suasion/internal/cli/display"
 	"github.com/suasion/suasion/internal/eval/dataset"
 	"github.com/suasion/suasion/internal/eval/example"
 )
@@ -24,11 +23,9 @@ func importCommand() *cobra.Command {
 		Short: "Convert a published data set (" + names + ") to examples, or your own labels to examples and a recipe",
 		Args:  cobra.ExactArgs(2),
 	}
-	out := cmd.Flags().String("out", "data", "folder for the example files")
+	out := cmd.PersistentFlags().String("out", "data", "folder for the example files")
+	cmd.AddCommand(importLabelsCommand(out))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if args[0] == "labels" {
-			return importOwn(cmd.OutOrStdout(), args[1], *out)
-		}
 		read := dataset.Readers[args[0]]
 		if read == nil {
 			return fmt.Errorf("unknown data set %q; the data sets are %s, and \"labels\" for your own", args[0], names)
@@ -59,26 +56,4 @@ func writeSplits(log io.Writer, splits dataset.Splits, dir string) error {
 		}
 	}
 	return nil
-}
-
-func importOwn(log io.Writer, path, dir string) error {
-	own, err := dataset.ReadOwn(path)
-	if err != nil {
-		return err
-	}
-	if err := writeSplits(log, own.Splits, dir); err != nil {
-		return err
-	}
-	recipe := filepath.Join(dir, own.Name+".yaml")
-	summary := recipe + ": the recipe\n"
-	if _, err := os.Stat(recipe); err == nil {
-		summary = recipe + ": kept as it is; delete it to have it written anew\n"
-	} else if err := own.WriteRecipe(recipe); err != nil {
-		return err
-	}
-	for _, label := range slices.Sorted(maps.Keys(own.Counts)) {
-		summary += fmt.Sprintf("%6d %s\n", own.Counts[label], display.Safe(label))
-	}
-	_, err = io.WriteString(log, summary)
-	return err
 }

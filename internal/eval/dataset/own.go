@@ -4,111 +4,124 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/suasion/suasion/internal/cli/input"
 	"github.com/suasion/suasion/internal/eval/example"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/text"
 )
 
-const (
-	leastOwnTexts = 20
-	// ownExamplesSeen is about what a small encoder needs to be shown, however few the examples.
-	ownExamplesSeen = 4000
-)
+// ownExamplesSeen is about what a small encoder needs to be shown, however few the examples.
+const ownExamplesSeen = 4000
 
-// Own is a user's examples, with labels of their own for techniques and perhaps their spans.
+// Own is a user's examples, and a recipe that trains on them.
 type Own struct {
 	Name   string
 	Splits Splits
 	// Counts gives the number of examples with each label.
-	Counts   map[string]int
-	hasSpans bool
+	Counts map[string]int
+	// Removals gives the number of corrections that take each label away by name.
+	Removals map[string]int
+	Recipe   Recipe
 }
 
-// ReadOwn keeps every fifth text for validation, with all its copies.
-func ReadOwn(path string) (*Own, error) {
+// ReadOwn reads examples for a new model of a multi-label task, and of its spans if they have any.
+func ReadOwn(path, task string) (*Own, error) {
+	if task != bundle.Techniques && slices.Contains(bundle.StandardTasks, task) {
+		return nil, fmt.Errorf("--task %s: that is a standard task of another kind, so choose another name", task)
+	}
+	if err := bundle.CheckTaskName(task); err != nil {
+		return nil, fmt.Errorf("--task %q: %w", task, err)
+	}
 	name, _ := input.Name(path)
-	own := &Own{Name: name, Splits: Splits{}, Counts: map[string]int{}}
-	spellings := map[string]string{}
-	examples, err := example.Read(path, func(e *example.Example) error {
-		if e.Labels == nil {
+	own := &Own{Name: name, Counts: map[string]int{}}
+	var rows []*row
+	known, texts := spellings{}, copies{}
+	_, err := example.Read(path, func(e *example.Example) error {
+		r := newRow(e, task)
+		if r.Labels == nil {
 			return errors.New(`it has no "labels" or "spans"; for a text with no label, give an empty list`)
 		}
-		e.Labels = slices.Compact(slices.Sorted(slices.Values(append(e.Labels, example.LabelsOf(e.Spans)...))))
-		if e.Labels == nil {
-			e.Labels = []string{}
-		}
-		for _, label := range e.Labels {
-			loose := strings.Trim(strings.ToLower(text.NormalizeInFull(label).Normal), `.'"[] `)
-			if other, seen := spellings[loose]; loose == "" {
-				return errors.New("a label is empty")
-			} else if seen && other != label {
-				return fmt.Errorf("the label %q was spelled %q before", label, other)
+		for _, label := range r.Labels {
+			if err := known.add(label); err != nil {
+				return err
 			}
-			spellings[loose] = label
 			own.Counts[label]++
 		}
-		return nil
+		rows = append(rows, r)
+		return texts.add(r)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return own, own.split(examples)
+	labels := slices.Sorted(maps.Keys(own.Counts))
+	sides, err := splitOwn(rows, labels)
+	if err != nil {
+		return nil, err
+	}
+	own.Splits = sides.files(name, task, rows)
+	own.Recipe = own.recipe(task, labels, slices.ContainsFunc(rows, hasSpans))
+	return own, nil
 }
 
-func (o *Own) split(examples []*example.Example) error {
-	// In the order of their labels, so that no pattern in the file can put a label on one side only.
-	byLabels := slices.Clone(examples)
-	slices.SortStableFunc(byLabels, func(a, b *example.Example) int { return slices.Compare(a.Labels, b.Labels) })
-	sides := map[string]string{}
-	for _, e := range byLabels {
-		if key := strings.ToLower(e.Post.Text.Normal); sides[key] == "" {
-			sides[key] = map[bool]string{false: ".train", true: ".validation"}[len(sides)%5 == 4]
-		}
-		name := o.Name + sides[strings.ToLower(e.Post.Text.Normal)]
-		o.Splits[name] = append(o.Splits[name], e)
-	}
+// spellings holds each label by a loose form of it.
+type spellings map[string]string
 
-	onBothSides := func(has func(*example.Example) bool) bool {
-		return slices.ContainsFunc(o.Splits[o.Name+".train"], has) && slices.ContainsFunc(o.Splits[o.Name+".validation"], has)
+func (s spellings) add(label string) error {
+	loose := strings.Trim(strings.ToLower(text.NormalizeInFull(label).Normal), `.'"[] `)
+	if other, seen := s[loose]; loose == "" {
+		return errors.New("a label is empty")
+	} else if seen && other != label {
+		return fmt.Errorf("the label %q was spelled %q before", label, other)
 	}
-	o.hasSpans = onBothSides(func(e *example.Example) bool { return len(e.Spans) > 0 })
-	switch {
-	case len(sides) < leastOwnTexts:
-		return fmt.Errorf("there are %d different texts, and training needs at least %d", len(sides), leastOwnTexts)
-	case !onBothSides(func(e *example.Example) bool { return len(e.Labels) > 0 }):
-		return errors.New("too few texts have a label to both train and validate on")
-	case !o.hasSpans && slices.ContainsFunc(examples, func(e *example.Example) bool { return len(e.Spans) > 0 }):
-		return errors.New("too few texts have spans to both train and validate on: add more, or leave them out")
-	}
+	s[loose] = label
 	return nil
 }
 
-// WriteRecipe writes a recipe for the splits, which must lie beside it.
-func (o *Own) WriteRecipe(path string) error {
-	type section = map[string]any
-	labels := slices.Sorted(maps.Keys(o.Counts))
-	tasks := section{"techniques": section{"labels": labels}}
-	if o.hasSpans {
-		tasks["spans"] = section{"labels": labels, "max_iou": 0, "loss_weight": 0.5}
+func hasLabels(r *row) bool { return len(r.Labels) > 0 }
+func hasSpans(r *row) bool  { return len(r.Spans) > 0 }
+
+func splitOwn(rows []*row, labels []string) (*split, error) {
+	s, err := newSplit(rows)
+	if err != nil {
+		return nil, err
 	}
+	for _, label := range labels {
+		s.ensure(false, func(r *row) bool { return slices.Contains(r.Labels, label) })
+	}
+	s.ensure(false, hasSpans)
+	s.ensure(true, hasSpans)
+	s.ensure(true, hasLabels)
+	switch {
+	case !s.has(false, hasLabels) || !s.has(true, hasLabels):
+		return nil, errors.New("too few texts have a label to both train and validate on")
+	case s.has(false, hasSpans) != s.has(true, hasSpans):
+		return nil, errors.New("too few texts have spans to both train and validate on: add more, or leave them out")
+	}
+	return s, nil
+}
+
+func (o *Own) recipe(task string, labels []string, withSpans bool) Recipe {
+	tasks := map[string]recipeTask{task: {Labels: labels}}
+	spans, spansName := recipeTask{Labels: labels, MaxIoU: new(0.0), LossWeight: 0.5}, bundle.Spans
+	if task != bundle.Techniques {
+		tasks[task] = recipeTask{Kind: bundle.MultiLabelKind, Labels: labels}
+		spans.Kind, spans.Locates, spansName = bundle.SpansKind, task, task+"-spans"
+	}
+	if withSpans {
+		tasks[spansName] = spans
+	}
+	type section = map[string]any
 	stage := section{
-		"data":          []section{{"file": o.Name + ".train.jsonl"}},
-		"epochs":        min(30, max(3, ownExamplesSeen/len(o.Splits[o.Name+".train"]))),
+		"data":          []section{{"file": o.Name + trainSuffix + ".jsonl"}},
+		"epochs":        min(30, max(3, ownExamplesSeen/len(o.Splits[o.Name+trainSuffix]))),
 		"learning_rate": 0.0001,
 		"batch_tokens":  512,
 	}
-	content, err := yaml.Marshal(section{
-		"name": o.Name, "group_words": 48, "tasks": tasks, "validation": o.Name + ".validation.jsonl",
-		"members": []section{{"encoder": "sentence-transformers/all-MiniLM-L6-v2", "stages": []section{stage}}},
-	})
-	if err != nil {
-		return err
+	return Recipe{
+		Name: o.Name, GroupWords: 48, Tasks: tasks, Validation: o.Name + validationSuffix + ".jsonl",
+		Members: []section{{"encoder": "sentence-transformers/all-MiniLM-L6-v2", "stages": []section{stage}}},
 	}
-	return os.WriteFile(path, content, 0o644)
 }

@@ -30,6 +30,9 @@ type Example struct {
 	Grades        []Grade             `json:"grades,omitzero"`
 	// Tasks holds the answers for all but the standard tasks, which have the fields above.
 	Tasks map[string]*Gold `json:"tasks,omitempty"`
+	// Add and Remove take the place of Labels in a correction that speaks of only some labels.
+	Add    []string `json:"add,omitempty"`
+	Remove []string `json:"remove,omitempty"`
 
 	// Line and Post are set by Read. In a JSON array, Line is the place among the examples.
 	Line int        `json:"-"`
@@ -68,6 +71,9 @@ type Grade struct {
 	Label string  `json:"label"`
 	Score float64 `json:"score"`
 }
+
+// IsPartial reports whether it adds or removes labels.
+func (e *Example) IsPartial() bool { return len(e.Add)+len(e.Remove) > 0 }
 
 // Words gives the range of words that each span touches.
 func (e *Example) Words(spans []Span) []text.Range {

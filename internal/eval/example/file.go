@@ -24,7 +24,10 @@ const (
 // check may refuse an example for reasons of its own.
 // The error names each bad line.
 func Read(path string, check func(*Example) error) (examples []*Example, err error) {
-	err = each(path, func(e *Example) error {
+	err = each(path, plainLayout, func(e *Example) error {
+		if e.IsPartial() {
+			return errors.New(`"add" and "remove" are only for import labels --tune`)
+		}
 		if err := e.prepare(); err != nil {
 			return err
 		}
@@ -34,12 +37,22 @@ func Read(path string, check func(*Example) error) (examples []*Example, err err
 	return examples, err
 }
 
+// ReadCorrections is Read for examples that may only add and remove some of a bundle's labels.
+func ReadCorrections(path string, labels []string, use func(*Example) error) error {
+	return each(path, layout{whole: labels, corrections: true}, func(e *Example) error {
+		if err := e.prepare(); err != nil {
+			return err
+		}
+		return use(e)
+	})
+}
+
 // Copy writes the examples of any file that Read takes as plain JSON Lines, with nothing implied filled in.
 // It holds one example at a time, and the error names each bad line.
 func Copy(out io.Writer, path string) error {
 	buffered := bufio.NewWriter(out)
 	encoder := newEncoder(buffered)
-	err := each(path, func(e *Example) error {
+	err := each(path, plainLayout, func(e *Example) error {
 		_ = encoder.Encode(e) // Flush gives any error
 		return e.prepare()
 	})
@@ -47,7 +60,7 @@ func Copy(out io.Writer, path string) error {
 }
 
 // each goes on after an example that is malformed, or that use refuses.
-func each(path string, use func(*Example) error) (err error) {
+func each(path string, rows layout, use func(*Example) error) (err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -75,7 +88,7 @@ func each(path string, use func(*Example) error) (err error) {
 		}
 	}
 	if table.IsNamed(path) {
-		err = eachRow(input.NewWindow(text), func(e *Example, fault error) { take(e.Line, e, fault) })
+		err = rows.eachRow(input.NewWindow(text), func(e *Example, fault error) { take(e.Line, e, fault) })
 	} else {
 		err = jsonfile.Each(input.NewWindow(text), maxLineBytes, func(found jsonfile.Record) error {
 			e := &Example{Line: found.Number}
