@@ -17,8 +17,9 @@ from .bundle import StoredBundle
 from .errors import TrainerError
 from .job import Job
 from .loop import Machine
-from .recipe import Precision, read_recipe
+from .recipe import Precision, Tuning, read_recipe
 from .service import Service
+from .tuning import Tuner
 
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -60,8 +61,15 @@ def main(argv: Sequence[str] | None = None) -> None:
         accelerator = Accelerator(cpu=args.device == "cpu", kwargs_handlers=[exchange])
         machine = Machine(accelerator, args.bfloat16, args.checkpoint_seconds)
         recipe = StoredBundle(args.recipe).recipe() if args.recipe.is_dir() else read_recipe(args.recipe)
-        recipe = recipe.model_copy(update={"precision": args.precision or recipe.precision})
         service = Service.find(args.suasion, has_gpu=args.device == "cuda")
+        if isinstance(recipe, Tuning):
+            if args.member is not None or args.save_adapters or args.from_adapters:
+                raise TrainerError("a recipe with `tune` takes none of --member, --save-adapters and --from-adapters")
+            tuner = Tuner(recipe, args.data, args.out or work / "bundle", work, service, machine)
+            for report in tuner.tune(precision=args.precision, restart=args.restart):
+                print(json.dumps(report))
+            return
+        recipe = recipe.model_copy(update={"precision": args.precision or recipe.precision})
         job = Job(recipe, args.data, args.out or work / "bundle", work, service, machine)
         if args.recipe.is_dir():
             job.export(args.recipe)

@@ -59,6 +59,18 @@ def add_answer(example: Example, message: Mapping[str, Any], spec: Spec) -> None
         gold["discourse" if name == "discourse" else "spans"] = spans
 
 
+def labelled(text: str, task: str, labels: list[str]) -> Example:
+    """Gives an example of a multi-label task."""
+    gold = {"labels": labels}
+    return {"text": text, **(gold if task in STANDARD_TASKS else {"tasks": {task: gold}})}
+
+
+def labels_and_unknown(example: Example, task: str) -> tuple[list[str] | None, list[str]]:
+    """Reads a multi-label task's answer. Its labels are None if the example has no answer."""
+    gold = example if task in STANDARD_TASKS else _own(example).get(task, {})
+    return gold.get("labels"), gold.get("unknown", [])
+
+
 def pop_soft_targets(example: Example) -> dict[str, dict[str, float]]:
     """Takes out a teacher's scores, and gives them by task."""
     golds = {"techniques": example} | _own(example)

@@ -47,7 +47,7 @@ class Job:
             return []
 
         made = {number: adapters.make_adapter(member, pretrained[number]) for number, member in kept.items()}
-        with self._publishing([self._with_teachers(member) for member in members.values()]) as bundle:
+        with self.publishing([self._with_teachers(member) for member in members.values()]) as bundle:
             reports = self._calibrate(bundle)
         if keep_adapters:
             adapters.save_adapters(keep_adapters, made, self.out)
@@ -66,18 +66,22 @@ class Job:
         """Builds the bundle from its adapters, with no data and no training."""
         members = list(self._load_members(range(1, len(self.recipe.members) + 1)).values())
         adapters.load_adapters(folder, self.recipe, members)
-        with self._publishing(members) as bundle:
+        with self.publishing(members) as bundle:
             adapters.restore_calibration(folder, bundle)
 
     def export(self, source: Path) -> None:
         """Builds the bundle from the weights of one that the recipe made, with no data and no training."""
+        with self.publishing(self.stored_members(source)) as bundle:
+            carry_calibration(source / MANIFEST, bundle)
+
+    def stored_members(self, source: Path, dropout: float | None = None) -> list[Parts]:
         members = []
         # The manifest's members, which a user may have pruned or weighted since the recipe ran.
         for number, entry in enumerate(StoredBundle(source).members, start=1):
             shape = {key: entry[key] for key in ("window", "overlap", "weight")}
-            members.append(load_member(Member(encoder=str(source), encoder_member=number, **shape), self.recipe.tasks))
-        with self._publishing(members) as bundle:
-            carry_calibration(source / MANIFEST, bundle)
+            member = Member(encoder=str(source), encoder_member=number, dropout=dropout, **shape)
+            members.append(load_member(member, self.recipe.tasks))
+        return members
 
     def _load_members(self, numbers: Iterable[int]) -> dict[int, Parts]:
         members = {}
@@ -168,7 +172,7 @@ class Job:
             return self.service.calibrate(Path(models), list(self.recipe.tasks), validation)
 
     @contextmanager
-    def _publishing(self, members: list[Parts]) -> Iterator[Path]:
+    def publishing(self, members: list[Parts]) -> Iterator[Path]:
         """Leaves an earlier bundle in place until the new one, which it yields, is complete."""
         log.info("exporting")
         out = self.out.resolve()

@@ -3,7 +3,7 @@
 import logging
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -20,6 +20,8 @@ from .schedule import Step
 
 log = logging.getLogger(__name__)
 
+Loss = Callable[[Mapping[str, Tensor], Batch], Tensor]
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -30,17 +32,21 @@ class Machine:
     checkpoint_seconds: float = 60
 
 
-def train(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine) -> None:
+def train(
+    member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine, loss: Loss | None = None
+) -> None:
     """Goes on from the checkpoint, if there is one, to the weights that an unbroken run would reach."""
     network, accelerator = member.network, machine.accelerator
     network.to(accelerator.device).train()
     with network.frozen_in_bfloat16() if machine.bfloat16 else nullcontext():
-        _take_steps(member, steps, seed, checkpoint, machine)
+        _take_steps(member, steps, seed, checkpoint, machine, loss or network.loss)
     accelerator.free_memory()
     network.cpu().eval()
 
 
-def _take_steps(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine) -> None:
+def _take_steps(
+    member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine, loss_of: Loss
+) -> None:
     network, accelerator = member.network, machine.accelerator
     encoder = [parameter for parameter in network.encoder.parameters() if parameter.requires_grad]
     heads = [parameter for head in network.heads.values() for parameter in head.parameters()]
@@ -60,7 +66,7 @@ def _take_steps(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Che
         for group, factor in zip(optimizer.param_groups, (1, step.stage.head_rate_factor), strict=True):
             group["lr"] = step.learning_rate * factor
         optimizer.zero_grad()
-        loss = _backward(member, shared, step, machine)
+        loss = _backward(member, shared, step, machine, loss_of)
         if not torch.nn.utils.clip_grad_norm_(encoder + heads, 1.0).isfinite():
             raise TrainerError(f"training diverged at step {number}: lower the learning rate")
         optimizer.step()
@@ -80,7 +86,7 @@ def _take_steps(member: Parts, steps: Sequence[Step], seed: int, checkpoint: Che
             saved_at = time.monotonic()
 
 
-def _backward(member: Parts, shared: nn.Module, step: Step, machine: Machine) -> float:
+def _backward(member: Parts, shared: nn.Module, step: Step, machine: Machine, loss_of: Loss) -> float:
     """Runs this process's share of the step's sequences, in slices, and gives their mean loss."""
     accelerator, slices = machine.accelerator, step.stage.slices
     processes, total = accelerator.num_processes, 0.0
@@ -91,7 +97,7 @@ def _backward(member: Parts, shared: nn.Module, step: Step, machine: Machine) ->
         if step.stage.mask_tokens and member.mask_token is not None:
             batch.mask_some(member.mask_token)
         with nullcontext() if part == slices - 1 else accelerator.no_sync(shared):
-            loss = member.network.loss(shared(batch, bfloat16=machine.bfloat16), batch)
+            loss = loss_of(shared(batch, bfloat16=machine.bfloat16), batch)
             loss = loss * processes * len(sequences) / len(step.sequences)
             accelerator.backward(loss)
         total += loss.item()

@@ -164,6 +164,21 @@ class Recipe(Section):
         return self.model_dump(mode="json", exclude={"research_only", "terms", "credits"}, exclude_defaults=True)
 
 
+class Tuning(Section):
+    """A recipe that refines a bundle by corrections, as `suasion import labels --tune` writes it."""
+
+    name: str
+    tune: str
+    task: TaskName = "techniques"
+    corrections: str
+    validation: str
+    posts: str
+    most_posts: PositiveInt = 1500
+    epochs: PositiveInt = 6
+    learning_rate: PositiveFloat = 0.001
+    seed: int = 1
+
+
 def stored_recipe(manifest: dict[str, Any]) -> Recipe:
     """The recipe that a bundle was made by."""
     terms = {"terms": manifest.get("terms", ""), "credits": manifest.get("credits", [])}
@@ -176,9 +191,10 @@ def sources(member: Member) -> list[Source]:
     return [source for stage in member.stages for source in stage.data]
 
 
-def read_recipe(path: Path) -> Recipe:
+def read_recipe(path: Path) -> Recipe | Tuning:
     try:
-        return Recipe.model_validate(yaml.safe_load(path.read_bytes()))
+        content = yaml.safe_load(path.read_bytes())
+        return (Tuning if isinstance(content, dict) and "tune" in content else Recipe).model_validate(content)
     except yaml.YAMLError as error:
         raise TrainerError(f"{path} is not YAML: {error}") from error
     except ValidationError as error:

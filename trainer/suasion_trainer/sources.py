@@ -52,7 +52,7 @@ class Sources:
             self.service.encode(draft, original)  # names wrong labels by their place in the user's own file
         examples = self.examples(source)
         soft = [self._soft_targets(example, source) for example in examples]
-        sequences = self.service.encode(draft, _write(draft / self._kept(source).name, examples))
+        sequences = self.service.encode(draft, write_examples(draft / self._kept(source).name, examples))
         # A text's scores are the highest over its sequences, so they suit only a text of one sequence.
         sequences_of_line = Counter(sequence.line for sequence in sequences)
         return [
@@ -77,7 +77,7 @@ class Sources:
         if kept.exists():
             return _read(kept)
         examples = self._derive(source)
-        _write(kept, examples)
+        write_examples(kept, examples)
         return examples
 
     def _kept(self, source: Source) -> Path:
@@ -100,7 +100,7 @@ class Sources:
     def _taught(self, examples: Sequence[Example], teacher: str) -> list[Example]:
         """Puts the teacher's answers in place of any labels."""
         inputs = [{field: example[field] for field in _INPUT_FIELDS if field in example} for example in examples]
-        questions = _write(self.cache / f"questions-{os.getpid()}.jsonl", inputs)
+        questions = write_examples(self.cache / f"questions-{os.getpid()}.jsonl", inputs)
         answered: dict[int, Example] = {}
         for message in self.service.score(teacher, self.tasks, questions):
             if message["outcome"] != "scored":
@@ -113,11 +113,11 @@ class Sources:
 
 
 def _read(path: Path) -> list[Example]:
-    """Reads what `_write` wrote."""
+    """Reads what `write_examples` wrote."""
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def _write(path: Path, examples: Sequence[Example]) -> Path:
+def write_examples(path: Path, examples: Sequence[Example]) -> Path:
     partial = path.with_suffix(f".{os.getpid()}.partial")  # several members may be training at once
     partial.write_text("".join(json.dumps(example) + "\n" for example in examples), encoding="utf-8")
     return partial.replace(path)
