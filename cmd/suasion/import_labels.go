@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/cli/display"
-	"github.com/suasion/suasion/internal/cli/files"
 	"github.com/suasion/suasion/internal/eval/dataset"
 	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/internal/model/bundle"
@@ -35,7 +33,7 @@ func importLabelsCommand(out *string) *cobra.Command {
 	cmd.Flags().StringVar(&flags.task, "task", bundle.Techniques, "the task that the labels are for; a new name trains a model that runs beside the others")
 	cmd.Flags().StringVar(&flags.tune, "tune", "", "take the labels as corrections of this bundle or set, such as starter")
 	cmd.Flags().StringVar(&flags.posts, "posts", "", "for --tune: a few thousand of your unlabelled posts, in any file that score reads")
-	cmd.Flags().StringVar(&flags.format, "format", "", "the format of --posts, as for score")
+	cmd.Flags().StringVar(&flags.format, "format", "", "of --posts: "+formatHelp)
 	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) error {
 		own, err := flags.read(cmd, settings, args[0])
 		if err != nil {
@@ -60,7 +58,7 @@ func (l labelsImport) read(cmd *cobra.Command, settings config.Settings, path st
 		return nil, err
 	}
 	settings.Models, settings.Tasks = models, []string{l.task}
-	failed, err := l.eachPost(cmd.Context(), settings, corrections.AddPost)
+	failed, err := l.eachPost(cmd, settings, corrections.AddPost)
 	if err != nil && !errors.Is(err, dataset.ErrEnoughPosts) {
 		return nil, fmt.Errorf("%s: %w", l.posts, err)
 	}
@@ -74,14 +72,12 @@ func (l labelsImport) read(cmd *cobra.Command, settings config.Settings, path st
 }
 
 // eachPost gives the text of each record that would be scored, and counts those that would fail.
-func (l labelsImport) eachPost(ctx context.Context, settings config.Settings, use func(text string) error) (failed int, err error) {
-	reader := files.Reader{MaxRecordBytes: settings.MaxRecordBytes}
-	if reader.Format, err = files.FormatOf(l.format, l.posts); err != nil {
+func (l labelsImport) eachPost(cmd *cobra.Command, settings config.Settings, use func(text string) error) (failed int, err error) {
+	file, err := openRecordFile(cmd, &settings, l.format, []string{l.posts})
+	if err != nil {
 		return 0, err
 	}
-	if err := fitToFile(&settings, &reader); err != nil {
-		return 0, err
-	}
+	defer func() { err = errors.Join(err, file.Close()) }()
 	options, err := optionsWithRegistry(settings)
 	if err != nil {
 		return 0, err
@@ -90,13 +86,8 @@ func (l labelsImport) eachPost(ctx context.Context, settings config.Settings, us
 	if err != nil {
 		return 0, err
 	}
-	file, err := os.Open(l.posts)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	err = reader.Each(file, func(r record.Record) error {
-		preview, err := dryRun.Try(ctx, r)
+	err = file.reader.Each(file.input, func(r record.Record) error {
+		preview, err := dryRun.Try(cmd.Context(), r)
 		switch {
 		case err != nil:
 			return err
@@ -105,7 +96,7 @@ func (l labelsImport) eachPost(ctx context.Context, settings config.Settings, us
 		case preview.Outcome == record.Failed:
 			failed++
 		}
-		return ctx.Err()
+		return cmd.Context().Err()
 	})
 	return failed, err
 }
