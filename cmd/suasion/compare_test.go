@@ -243,3 +243,16 @@ func TestCtrlCOnAPipeGivesTheFiguresAndQuotesNothing(t *testing.T) {
 	wantParts(t, out.String(), "100.00% 0 0 any label", "partial", "stopped before the end", "!crook")
 	wantParts(t, contentOf(t, page), "partial", "no post is quoted", "!crook")
 }
+
+func TestCompareShowsAClarificationWithItsGrades(t *testing.T) {
+	lower := filepath.Join(modeltest.CopyStarter(t), bundle.Plausibility)
+	modeltest.EditManifest(t, lower, func(m *bundle.Manifest) {
+		for i, label := range m.Tasks[bundle.Plausibility].Labels {
+			m.Tasks[bundle.Plausibility].Labels[i] = "new " + label
+		}
+	})
+	page := filepath.Join(t.TempDir(), "page.html")
+	got := runToEnd(t, `{"clarification": {"sentence": "Rinse ___ under warm water.", "fillers": ["the brush"]}}`, "compare", modeltest.Starter(), lower, "--report", page)
+	wantParts(t, got.String(), "exit code 0", "changed 1 (100.00%)", "1: Rinse ___ under warm water.", "+new ", "!priority")
+	wantParts(t, contentOf(t, page), "Rinse ___ under warm water.", `"differs">new `, ": the brush")
+}

@@ -51,7 +51,7 @@ type Task struct {
 	bundle.Spec
 	Models [2]string
 	// Posts are those that the task applies to. Of them, Changed gained or lost
-	// a label, and Moved have the same labels on other spans or fillers.
+	// a label, and Moved have the same labels on other spans.
 	Posts, Changed, Moved int64
 	Any                   Count
 	Labels                []*Label
@@ -131,6 +131,9 @@ func (t *Task) count(p *Post) (changed, moved bool) {
 		size *= locatingWeight
 	}
 	p.size += size
+	if differs && t.Kind == bundle.OrdinalKind { // a filler may take a grade that another has already
+		changed, p.regraded = true, true
+	}
 	if changed {
 		t.Changed++
 	} else if differs {

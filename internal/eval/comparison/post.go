@@ -26,6 +26,8 @@ type Post struct {
 	source  record.Source
 	isEdit  bool
 	flagged [2]bool
+	// regraded says that an ordinal task gave another grade.
+	regraded bool
 	// size is the sum of the tasks' distances.
 	size float64
 }

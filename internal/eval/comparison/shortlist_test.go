@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/pipeline"
 	"github.com/suasion/suasion/pipeline/record"
 )
@@ -115,5 +116,22 @@ func TestDistanceFollowsTheKindOfAnswer(t *testing.T) {
 		if size, differs := distance(c.a, c.b); size != c.want || differs != (c.want > 0) {
 			t.Errorf("%s: got %v, %v", name, size, differs)
 		}
+	}
+}
+
+func TestSwappedGradesAreAChangeAndAMovedSpanIsNot(t *testing.T) {
+	low, high := pipeline.Filler{Grade: pipeline.Grade{Label: "low"}}, pipeline.Filler{Grade: pipeline.Grade{Label: "high"}}
+	grades, spans := &Task{Name: "g", Spec: bundle.Spec{Kind: bundle.OrdinalKind}}, &Task{Name: "s", Spec: bundle.Spec{Kind: bundle.SpansKind}}
+	f := Figures{Tasks: []*Task{grades, spans}}
+	for _, answers := range [][2]map[string]pipeline.Answer{
+		{{"g": {Fillers: []pipeline.Filler{low, high}}}, {"g": {Fillers: []pipeline.Filler{high, low}}}},
+		{{"s": {Spans: []pipeline.Span{{End: 4}}}}, {"s": {Spans: []pipeline.Span{{End: 6}}}}},
+	} {
+		if !f.count(&Post{Answers: answers}) {
+			t.Errorf("%v would not be listed", answers)
+		}
+	}
+	if f.Changed != 1 || grades.Changed != 1 || spans.Changed != 0 || spans.Moved != 1 {
+		t.Errorf("got %d changed, %+v and %+v", f.Changed, grades, spans)
 	}
 }

@@ -67,7 +67,7 @@ func (t *Task) Summary() string {
 		return "applies to none of the posts"
 	}
 	summary := fmt.Sprintf("of %d posts, %s changed labels", t.Posts, share(t.Changed, t.Posts))
-	if t.Kind == bundle.SpansKind || t.AppliesTo == bundle.Fillers {
+	if t.Kind == bundle.SpansKind {
 		summary += fmt.Sprintf(", and %s have the same labels in other places", share(t.Moved, t.Posts))
 	}
 	if t.repeatsLocated() {
@@ -120,7 +120,9 @@ func (p *Post) Summary() string {
 	for _, change := range p.Changes {
 		parts = append(parts, change.String())
 	}
-	if len(p.Changes) == 0 {
+	if len(p.Changes) == 0 && p.regraded {
+		parts = append(parts, "other grades")
+	} else if len(p.Changes) == 0 {
 		parts = append(parts, "the same labels")
 	}
 	return strings.Join(parts, "; ")
