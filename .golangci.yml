@@ -23,6 +23,7 @@ linters:
           deny: [{pkg: github.com/suasion/suasion}]
           allow:
             - github.com/suasion/suasion/config
+            - github.com/suasion/suasion/consumer/internal/decode
             - github.com/suasion/suasion/internal/cluster
             - github.com/suasion/suasion/pipeline/record
         # Text, models, tasks and inference know nothing of records.

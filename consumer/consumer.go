@@ -68,16 +68,37 @@ func Run(ctx context.Context, kafka *cluster.Cluster, cfg Config, log *zap.Logge
 	member := c.newAssigner()
 	defer member.leave()
 
+	stopping, beginStop := context.WithCancel(ctx)
+	defer beginStop()
+	committing, stopCommitting := endAfter(stopping, min(c.DrainTimeout+groupTimeout, maxStop-leaveTimeout))
+	defer stopCommitting()
+	c.committing, c.beginStop = committing, beginStop
+
 	for ctx.Err() == nil && !c.finished() {
-		assigned, err := member.next(ctx)
-		if err != nil {
-			return unlessStopped(ctx, err)
+		g, err := c.nextGeneration(ctx, member)
+		if err == nil {
+			err = g.run(ctx, handle)
+		} else {
+			err = unlessStopped(ctx, err)
 		}
-		ranges, err := c.rangesOf(ctx, assigned)
 		if err != nil {
-			return unlessStopped(ctx, err)
+			return err
 		}
-		if err := c.newGeneration(assigned, ranges).run(ctx, handle); err != nil {
+	}
+	return c.payDebt(member)
+}
+
+// payDebt joins once more, only to commit, if the last generation could not.
+func (c *consumer) payDebt(member assigner) error {
+	for c.debt != nil {
+		g, err := c.nextGeneration(c.committing, member)
+		if err != nil {
+			return unlessOnlyRepeats(c.log, err)
+		}
+		c.advancePlan(g.trackers.committable())
+		commits := g.newCommitter()
+		c.debt, err = commits.finally(c.committing)
+		if commits.close(); err != nil {
 			return err
 		}
 	}
@@ -92,6 +113,11 @@ type consumer struct {
 	// limiter, if set, paces the records of all partitions together.
 	limiter *rate.Limiter
 	log     *zap.Logger
+
+	// committing ends some time after beginStop, as only a process that stops gives up on its last commit.
+	committing context.Context
+	beginStop  func()
+	debt       *debt
 }
 
 func (c *consumer) finished() bool { return c.Plan != nil && c.Plan.Done() }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
+	"github.com/segmentio/kafka-go/protocol/apiversions"
 	"github.com/segmentio/kafka-go/protocol/offsetcommit"
 	"go.uber.org/zap"
 
@@ -16,8 +17,9 @@ import (
 )
 
 const (
-	// groupTimeout is short because a stop waits for the last commit.
 	groupTimeout = 5 * time.Second
+	// commitTimeout is well past the 5 seconds after which a coordinator answers that it could not replicate.
+	commitTimeout = 15 * time.Second
 	// maxConnIdle is well below the time after which brokers and load balancers
 	// drop an unused connection.
 	maxConnIdle = 30 * time.Second
@@ -34,7 +36,11 @@ type groupMember struct {
 	instanceID string
 }
 
-var nonMember = groupMember{generation: -1}
+var (
+	nonMember = groupMember{generation: -1}
+
+	errUnanswered = errors.New("a commit got no answer, and may yet land")
+)
 
 // coordinator is one connection to a group's coordinator, which handles its
 // requests in order. It reconnects after a failure, and is not safe for concurrent use.
@@ -129,9 +135,13 @@ func (c *coordinator) commit(ctx context.Context, commits map[cluster.Partition]
 	if len(commits) == 0 {
 		return nil
 	}
-	message, err := c.roundTrip(ctx, groupTimeout, c.commitRequest(commits))
-	if err != nil {
+	// An unanswered commit costs a rebalance, so a harmless request finds a dead connection first.
+	if _, err := c.roundTrip(ctx, groupTimeout, new(apiversions.Request)); err != nil {
 		return err
+	}
+	message, err := c.roundTrip(ctx, commitTimeout, c.commitRequest(commits))
+	if err != nil {
+		return fmt.Errorf("%w: %w", errUnanswered, err)
 	}
 	for _, topic := range message.(*offsetcommit.Response).Topics {
 		for _, p := range topic.Partitions {

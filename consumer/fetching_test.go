@@ -163,7 +163,9 @@ func TestNoFetchIsSentWhileTheBrokerThrottles(t *testing.T) {
 		case arrivals <- time.Now():
 		default:
 		}
-		first.Do(func() { response = &kmsg.FetchResponse{Version: r.Version, ThrottleMillis: int32(throttle.Milliseconds())} })
+		first.Do(func() {
+			response = &kmsg.FetchResponse{Version: r.Version, ThrottleMillis: int32(throttle.Milliseconds())}
+		})
 		return response
 	})
 	m := startReading(t, k, readPosts)

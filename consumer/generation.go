@@ -26,8 +26,18 @@ type generation struct {
 	trackers   trackers
 }
 
-func (c *consumer) newGeneration(assigned assignment, ranges []Range) *generation {
-	return &generation{consumer: c, assignment: assigned, ranges: ranges, trackers: newTrackers(ranges)}
+// nextGeneration waits for an assignment. The generation takes over the last one's debt.
+func (c *consumer) nextGeneration(ctx context.Context, member assigner) (*generation, error) {
+	assigned, err := member.next(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ranges, err := c.rangesOf(ctx, assigned)
+	if err != nil {
+		return nil, err
+	}
+	c.debt.skip(ranges, assigned.member)
+	return &generation{consumer: c, assignment: assigned, ranges: ranges, trackers: newTrackers(ranges)}, nil
 }
 
 // run fetches until there is a reason to stop, lets the handler drain, and commits.
@@ -39,11 +49,6 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 	// fetching ends at the first reason to stop, and working when the drain is over.
 	fetching, stopFetching := context.WithCancelCause(ctx)
 	working, stopWorking := context.WithCancel(g.assignment.owned)
-	// Only a process that is leaving gives up on its last commit.
-	leaving, leave := context.WithCancel(ctx)
-	defer leave()
-	committing, stopCommitting := endAfter(leaving, g.DrainTimeout+groupTimeout)
-	defer stopCommitting()
 	records, partitions := make([]chan record.Record, len(g.ranges)), make([]<-chan record.Record, len(g.ranges))
 	for i := range records {
 		// Unbuffered, so that a drain covers only what the handler chose to take.
@@ -68,7 +73,7 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 	})
 	start(func() error { return g.assignment.awaitRevocation(fetching) })
 	start(func() error { return g.topics.awaitChange(fetching) })
-	start(func() error { return commits.periodically(working, committing) })
+	start(func() error { return commits.periodically(working, g.committing) })
 	start(func() error {
 		<-fetching.Done()
 		g.awaitDrain(working, context.Cause(fetching), ctx.Err() != nil)
@@ -107,9 +112,11 @@ func (g *generation) run(ctx context.Context, handle Handler) error {
 
 	g.advancePlan(g.trackers.committable())
 	if handlerErr != nil || taskErr != nil || g.finished() {
-		leave()
+		g.beginStop()
 	}
-	return cmp.Or(handlerErr, taskErr, commits.finally(committing))
+	var commitErr error
+	g.debt, commitErr = commits.finally(g.committing)
+	return cmp.Or(handlerErr, taskErr, commitErr)
 }
 
 // endAfter returns a context that ends some time after ctx does.

@@ -61,6 +61,9 @@ func (m *membership) next(ctx context.Context) (assignment, error) {
 	if m.release(); m.fatal != nil {
 		return assignment{}, m.fatal
 	}
+	if m.debt != nil {
+		m.userData = fmt.Append(nil, m.debt.member.generation)
+	}
 	var granted grant
 	err := cluster.Retry(ctx, m.log, fmt.Sprintf("joining group %q", m.Group), func() (err error) {
 		granted, err = m.join(ctx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,19 +17,12 @@ import (
 	"github.com/suasion/suasion/pipeline/record"
 )
 
-// hangUpOn cuts the connection of each request of one kind until restore is called.
-func hangUpOn(k *kafkatest.Kafka, key kmsg.Key) (cuts *atomic.Int64, restore func()) {
-	var over atomic.Bool
-	cuts = new(atomic.Int64)
+// hangUpOn cuts the connection of each request of one kind.
+func hangUpOn(k *kafkatest.Kafka, key kmsg.Key) {
 	k.Fake().ControlKey(key.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
 		k.Fake().KeepControl()
-		if over.Load() {
-			return nil, nil, false
-		}
-		cuts.Add(1)
 		return nil, errors.New("connection cut"), true
 	})
-	return cuts, func() { over.Store(true) }
 }
 
 func awaitCount(t *testing.T, count func() int, want int) {
@@ -44,36 +36,18 @@ func static(id string, topics ...string) consumer.Config {
 	return consumer.Config{Topics: append(topics, topic), Group: group, InstanceID: id}
 }
 
-func TestACommitWhoseConnectionIsCutIsSentAgainWithoutARejoin(t *testing.T) {
-	t.Parallel()
-	k := kafkatest.Start(t, 1, topic)
-	k.Produce(posts(0, "a")...)
-	_, restore := hangUpOn(k, kmsg.OffsetCommit)
-	m := startReading(t, k, readPosts)
-	m.log.Await("committing offsets")
-
-	restore()
-	k.Produce(posts(0, "b")...)
-
-	m.expect("a", "b")
-	awaitCommit(t, k, 2)
-	if m.joins() != 1 {
-		t.Errorf("joined %d times", m.joins())
-	}
-}
-
 func TestARebalanceWaitsForTheDrainsCommit(t *testing.T) {
 	t.Parallel()
 	k := kafkatest.Start(t, 1, topic)
 	k.Produce(posts(0, "a")...)
-	cuts, restore := hangUpOn(k, kmsg.OffsetCommit)
+	refusals := k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.OffsetCommit}, Err: kerr.CoordinatorLoadInProgress, Count: -1})
 	m := startReading(t, k, readPosts)
 	m.expect("a")
 
 	k.Fake().Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Heartbeat}, Err: kerr.RebalanceInProgress})
 	m.log.Await("draining")
-	awaitCount(t, func() int { return int(cuts.Load()) }, int(cuts.Load())+4)
-	restore()
+	awaitCount(t, refusals.Hits, refusals.Hits()+4)
+	refusals.Remove()
 	awaitCount(t, m.joins, 2)
 
 	k.Produce(posts(0, "b")...)

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/binary"
@@ -35,6 +36,16 @@ func connect(ctx, lifetime context.Context, address string, config *tls.Config) 
 	// the process is killed, and delivers it whenever the network heals.
 	_ = tcp.(*net.TCPConn).SetLinger(0)
 	return &conn{Conn: socket, forget: context.AfterFunc(lifetime, func() { _ = tcp.Close() })}, nil
+}
+
+// prepare runs a new connection's first requests, and closes it if they fail or ctx ends first.
+func prepare(ctx context.Context, conn net.Conn, requests func() error) error {
+	finish := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	if err := requests(); !finish() || err != nil {
+		_ = conn.Close()
+		return cmp.Or(err, ctx.Err())
+	}
+	return nil
 }
 
 // conn checks that its peer speaks Kafka before kafka-go reads from it, as the

@@ -27,8 +27,7 @@ func (c *Cluster) DialCoordinator(ctx context.Context, group string) (*protocol.
 	}
 
 	conn := protocol.NewConn(socket, ClientID)
-	if err := negotiateVersions(ctx, conn); err != nil {
-		_ = conn.Close()
+	if err := prepare(ctx, conn, func() error { return negotiateVersions(ctx, conn) }); err != nil {
 		return nil, err
 	}
 	return conn, nil

@@ -51,9 +51,12 @@ func (s *session) open(ctx context.Context) (socket, error) {
 		return socket{Conn: conn}, err
 	}
 	started := time.Now()
-	valid, err := s.cluster.login(ctx, conn)
+	var valid time.Duration
+	err = prepare(ctx, conn, func() (err error) {
+		valid, err = s.cluster.login(ctx, conn)
+		return err
+	})
 	if err != nil {
-		_ = conn.Close()
 		return socket{}, err
 	}
 	if valid <= 0 {
