@@ -15,6 +15,8 @@ const (
 	budgetBytes = 64 << 20
 	// allowanceBytes is each partition's own, so that small batches never wait for large ones.
 	allowanceBytes = fetchBytes + decode.SmallBatchBytes + 2*chunkBytes
+	// unackedBytes of large records may be with the handler, which would otherwise hold some for every partition.
+	unackedBytes = 64 << 20
 )
 
 var errNoRoom = errors.New("the memory budget is used up")
@@ -24,7 +26,11 @@ var errNoRoom = errors.New("the memory budget is used up")
 type budget struct {
 	free    *semaphore.Weighted
 	waiting atomic.Int32
+	// unacked is the size of the large records that the handler has taken and not acknowledged.
+	unacked atomic.Int64
 }
+
+func (b *budget) handlerIsFull() bool { return b.unacked.Load() >= unackedBytes }
 
 func newBudget() *budget { return &budget{free: semaphore.NewWeighted(budgetBytes)} }
 

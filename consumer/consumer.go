@@ -31,7 +31,8 @@ import (
 // Handler processes one generation. It gets a channel for each assigned partition,
 // in offset order, and one that it leaves unread holds up no other. It is not called
 // for an empty assignment. It calls Source.Ack on every record that it has
-// finished, from any goroutine and in any order.
+// finished, from any goroutine and in any order. Without a Plan, large records
+// wait while it has 64 MiB of them unacknowledged.
 //
 // On a stop or a rebalance the channels are closed, and the handler should finish
 // what it took and return nil. Its ctx is cancelled at the drain deadline, or when

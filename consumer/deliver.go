@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -26,6 +27,8 @@ const (
 	damagedFetches = 3
 	// offerPause is for a handler that starts to read again before it acknowledges anything.
 	offerPause = 5 * time.Second
+	// fullPause is how often a large record looks for room with the handler.
+	fullPause = 10 * time.Millisecond
 )
 
 var errNotTaken = errors.New("the handler is not taking records")
@@ -151,9 +154,23 @@ func (d *pageDelivery) send(ctx context.Context, rec record.Record, impatient <-
 	tracker.deliver(offset, rec.Source.Timestamp)
 	rec.Source.Topic, rec.Source.Partition = d.partition.Topic, d.partition.ID
 	rec.Source.Ack = func() { tracker.ack(offset) }
+	budget, charge := d.lease.budget, d.chargeFor(rec)
+	if charge > 0 {
+		rec.Source.Ack = sync.OnceFunc(func() {
+			budget.unacked.Add(-charge)
+			tracker.ack(offset)
+		})
+	}
 	for {
+		var lookAgain <-chan time.Time
+		out := d.out
+		if charge > 0 && budget.handlerIsFull() {
+			out, lookAgain = nil, time.After(fullPause)
+		}
 		select {
-		case d.out <- rec:
+		case <-lookAgain:
+		case out <- rec:
+			budget.unacked.Add(charge)
 			if rec.Unread != nil {
 				d.log.Error("records cannot be read; one dead letter stands for them", zap.String("topic", d.partition.Topic), zap.Int("partition", d.partition.ID),
 					zap.Int64("offset", offset), zap.Int64("last_offset", rec.LastOffset()), zap.String("reason", rec.Fault))
@@ -174,10 +191,24 @@ func (d *pageDelivery) send(ctx context.Context, rec record.Record, impatient <-
 	}
 }
 
+// chargeFor is what a record counts towards unackedBytes. A plan's records are free, since
+// replay's guard keeps one of each partition waiting for the others, which would deadlock.
+func (r *partitionReader) chargeFor(rec record.Record) int64 {
+	if size := rec.Memory(); size > chunkBytes && r.end == unbounded {
+		return int64(size)
+	}
+	return 0
+}
+
 // awaitHandler waits, holding nothing, until another offer may be taken. If the
 // handler is busy with a record, its acknowledgement is the sign.
 func (r *partitionReader) awaitHandler(ctx context.Context) {
 	r.lease.shrink(0)
+	for r.lease.budget.handlerIsFull() {
+		if !sleep(ctx, patience) {
+			return
+		}
+	}
 	if r.tracker.idle() {
 		return
 	}
