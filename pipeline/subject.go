@@ -15,8 +15,8 @@ type Subject struct {
 	Deleted []string
 	// Account is the id that events about the post's author have, if the record names one.
 	Account string
-	// RemovesAccount says that Version is the id of an account that is gone.
-	RemovesAccount bool
+	// AccountEvent says that Version is the id of an account, and RemovesAccount that it is gone.
+	AccountEvent, RemovesAccount bool
 }
 
 // Subject only extracts, so it costs a small part of what scoring does. A text
@@ -29,7 +29,7 @@ func (p *Pipeline) Subject(ctx context.Context, r record.Record) (Subject, error
 	}
 	switch post := in.post; {
 	case post.Kind.IsAccountEvent():
-		return Subject{Version: post.ID, RemovesAccount: post.Kind == extract.AccountRemoved}, nil
+		return Subject{Version: post.ID, AccountEvent: true, RemovesAccount: post.Kind == extract.AccountRemoved}, nil
 	case post.Kind == extract.Deleted:
 		return Subject{Deleted: append(post.Replaced, post.ID)}, nil
 	case post.Kind == extract.Edited, in.fault != nil, post.Text != "", post.Clarification != nil:

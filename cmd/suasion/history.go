@@ -30,8 +30,9 @@ type history struct {
 
 // historyFlags are those that replay and redrive share, beyond the settings.
 type historyFlags struct {
-	rate   float64
-	window int
+	rate           float64
+	window         int
+	skipUnreadable bool
 	// inputs are the configured input topics, which redrive only checks.
 	inputs []string
 }
@@ -40,6 +41,7 @@ func addHistoryFlags(cmd *cobra.Command) *historyFlags {
 	var flags historyFlags
 	cmd.Flags().Float64Var(&flags.rate, "rate", 0, "most records a second for this process (default: no limit)")
 	cmd.Flags().IntVar(&flags.window, "window", replay.DefaultWindow, "ids that one reading of the history checks for later edits and deletions; more take more memory")
+	cmd.Flags().BoolVar(&flags.skipUnreadable, "skip-unreadable", false, "go on past corrupt batches in that history, although a deletion in one is then missed")
 	return &flags
 }
 
@@ -80,6 +82,7 @@ func scoreHistory(cmd *cobra.Command, settings config.Settings, flags *historyFl
 		watch.Follow(out)
 		options.Status = &watch.Status
 		options.Guard = &replay.Guard{Pipeline: p, Repairs: service.NewProducer(kafka, settings, display.Log()), Inputs: flags.inputs, Window: flags.window}
+		options.Guard.SkipUnreadable = flags.skipUnreadable
 		summary, err := work(cmd.Context(), history{kafka, p.TaskNames(), options, service.NewHandler(kafka, settings, p, out, display.Log(), tally.Count)})
 		if err != nil {
 			return err

@@ -36,6 +36,8 @@ type Guard struct {
 	Inputs []string
 	// Window is about the most ids to hold in memory. Zero is DefaultWindow.
 	Window int
+	// SkipUnreadable goes on past batches of the history that cannot be read, although they may hold deletions.
+	SkipUnreadable bool
 }
 
 // guard stands between the consumer and its handler. It leaves out the records that
@@ -55,9 +57,9 @@ type guard struct {
 	tasks, outputs []string
 	// letters is the dead-letter topic, if that is what the plan reads.
 	letters string
-	// readAhead makes later input count before the output shows it. A replay's own topics
-	// hold its range as it was: no live service would add the result of a later edit.
-	readAhead bool
+	// ownTopics says that the output is a replay's own. It holds the range as it was,
+	// since no live service would add the result of a later edit.
+	ownTopics bool
 
 	opening sync.Mutex
 	current atomic.Pointer[window]
@@ -69,7 +71,7 @@ func newGuard(c *cluster.Cluster, status *consumer.Status, options Options, lett
 	log := options.Display.Log()
 	g := &guard{
 		Guard: *options.Guard, kafka: c, status: status, log: log, letters: letters,
-		windowSize: cmp.Or(options.Guard.Window, DefaultWindow), readAhead: !strings.HasSuffix(options.OutputPrefix, OwnSuffix),
+		windowSize: cmp.Or(options.Guard.Window, DefaultWindow), ownTopics: strings.HasSuffix(options.OutputPrefix, OwnSuffix),
 		scans: consumer.Config{Rack: options.Rack, MaxRecordBytes: options.MaxRecordBytes},
 		quietLog: log.WithOptions(zap.IncreaseLevel(zap.WarnLevel), zap.WrapCore(func(core zapcore.Core) zapcore.Core {
 			return zapcore.NewSamplerWithOptions(core, logInterval, 1, 0)
@@ -84,6 +86,10 @@ func newGuard(c *cluster.Cluster, status *consumer.Status, options Options, lett
 	}
 	return g, nil
 }
+
+// readsAhead reports whether later input counts before the output shows it. A dead
+// letter outlives its post, so a redrive looks for deletions wherever it writes.
+func (g *guard) readsAhead() bool { return !g.ownTopics || g.letters != "" }
 
 // inputTopics adds the configured topics to those that the records came from. If the two
 // have none in common, as in a redrive with the default topic, the setting is about something else.

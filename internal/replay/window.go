@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -45,7 +46,7 @@ func (g *guard) openWindow(ctx context.Context, left []consumer.Range) (*window,
 		return nil, err
 	}
 	w.inputs = g.inputTopics(first.topics())
-	if g.readAhead {
+	if g.readsAhead() {
 		if err := w.skipEarlier(ctx, first); err != nil {
 			return nil, err
 		}
@@ -53,7 +54,7 @@ func (g *guard) openWindow(ctx context.Context, left []consumer.Range) (*window,
 	if err := w.catchUp(ctx); err != nil {
 		return nil, err
 	}
-	if g.readAhead {
+	if g.readsAhead() {
 		if err := w.dateTombstones(ctx); err != nil {
 			return nil, err
 		}
@@ -147,7 +148,7 @@ func (w *window) catchUp(ctx context.Context) error {
 		return nil
 	}
 	topics := slices.Clone(w.outputs)
-	if w.readAhead {
+	if w.readsAhead() {
 		topics = append(topics, w.inputs...)
 		if w.letters != "" {
 			topics = append(topics, w.letters)
@@ -170,6 +171,11 @@ func (w *window) catchUp(ctx context.Context) error {
 }
 
 func (w *window) note(ctx context.Context, r record.Record) error {
+	// One record that is only too large is no deletion.
+	if r.Unread != nil && r.Unread.Bytes == 0 && !w.SkipUnreadable {
+		return fmt.Errorf("the records from %s to offset %d may delete posts, and cannot be read (%s): let an intact replica lead, or give --skip-unreadable",
+			r.Source.Place(), r.LastOffset(), r.Fault)
+	}
 	if i := slices.Index(w.outputs, r.Source.Topic); i >= 0 {
 		if k := keyOf(string(r.Key)); w.tracks(k) {
 			if source, ours := producer.SourceOf(r); ours {
@@ -185,7 +191,7 @@ func (w *window) note(ctx context.Context, r record.Record) error {
 	c, err := w.changeOf(ctx, r)
 	if c.RemovesAccount {
 		w.noteRemoval(keyOf(c.Version), c.version)
-	} else if c.Version != "" {
+	} else if c.Version != "" && (c.AccountEvent || !w.ownTopics) {
 		w.noteRecord(keyOf(c.Version), c.version, false)
 	}
 	for _, id := range c.Deleted {
