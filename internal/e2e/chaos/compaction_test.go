@@ -5,6 +5,8 @@ package chaos_test
 import (
 	"slices"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/suasion/suasion/internal/e2e/audit"
 	"github.com/suasion/suasion/internal/e2e/rig"
 )
@@ -51,7 +53,12 @@ func (r *run) requireNoStaleMessage(report audit.Report) {
 func (r *run) requireCompactionKeptTheLatest() {
 	removed := 0
 	for _, topic := range r.resultTopics() {
-		written, kept := r.results.Read(topic), r.Read(topic)
+		written := r.results.Read(topic)
+		var kept []*kgo.Record
+		rig.Await(r.t, "compaction", func() bool {
+			kept = r.Read(topic)
+			return len(kept) < len(written)
+		})
 		removed += len(written) - len(kept)
 		latest := audit.Latest(kept)
 		for id, want := range audit.Latest(written) {
@@ -61,7 +68,4 @@ func (r *run) requireCompactionKeptTheLatest() {
 		}
 	}
 	r.t.Logf("compaction removed %d messages", removed)
-	if removed == 0 {
-		r.t.Error("the run ended before any compaction")
-	}
 }
