@@ -105,7 +105,7 @@ func (f *compareFlags) sides(settings config.Settings, names []string, ownFlagAb
 	options.Observer = warningObserver{pipeline.Unobserved{}, newLogger(os.Stderr, zap.InfoLevel)}
 	for i, name := range names {
 		if name == "" {
-			return sides, errors.New("A and B each name a bundle, a folder of bundles, or starter, and one is empty")
+			return sides, errors.New("each of A and B names a bundle, a folder of bundles, or starter, and one is empty")
 		}
 		options.Models = modelPaths(strings.Split(name, ","))
 		sides[i] = comparison.Side{Name: name, Options: options}
