@@ -30,7 +30,9 @@ func TestLargeRecordsWaitWhileTheHandlerHoldsManyAndSmallOnesDoNot(t *testing.T)
 	k.Produce(posts(1, "small")...)
 	small := kafkatest.Receive(t, seen).Source
 	small.Ack()
-	kafkatest.Eventually(t, func() (any, bool) { return nil, k.Committed(group, topic, small.Partition) == 1 || small.Partition == 0 })
+	kafkatest.Eventually(t, func() (any, bool) {
+		return nil, k.Committed(group, topic, small.Partition) == 1 || small.Partition == 0
+	})
 	if small.Partition != 1 || len(seen) > 0 {
 		t.Fatal("more large records were delivered")
 	}

@@ -16,7 +16,7 @@ func TestPeakMemoryDoesNotFollowTheCompressionRatio(t *testing.T) {
 	program, err := rig.Build(t.TempDir())
 	rig.Must(t, err)
 	program = program.Limited(t, "-d 1048576") // as prlimit --data of 1 GiB
-	cluster, err := rig.NewEmbedded() // Apache Kafka would decompress every batch as it is written
+	cluster, err := rig.NewEmbedded()          // Apache Kafka would decompress every batch as it is written
 	rig.Must(t, err)
 	t.Cleanup(cluster.Close)
 	rig.Must(t, cluster.Start())
