@@ -42,12 +42,6 @@ class Network(nn.Module):
             self.encoder, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
         )
 
-    def freeze_matrices(self) -> None:
-        """Leaves the heads, and the encoder's biases and norms, to learn. A bundle stores those as floats, whereas
-        rounding would take a small change out of an int8 matrix again."""
-        for parameter in self.encoder.parameters():
-            parameter.requires_grad_(parameter.dim() == 1)
-
     def tuned(self) -> dict[str, Tensor]:
         """The parameters that training changes, to be read or written in place."""
         return {name: parameter.data for name, parameter in self.named_parameters() if parameter.requires_grad}

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from .batches import TokenSequence
 from .bundle import CARD, MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, write_bundle
 from .checkpoint import Checkpoint
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 _HOLD_OUT_EVERY = 10
 _BATCH_TOKENS = 384
 _HEAD_RATE_FACTOR = 0.5
+_LORA_RANK = 8
 
 
 @dataclass(frozen=True)
@@ -148,7 +151,8 @@ class Tuner:
         checkpoint = Checkpoint(self.work / f"member-{number}-{fingerprint[:8]}.safetensors", fingerprint)
         if restart:
             checkpoint.path.unlink(missing_ok=True)
-        member.network.freeze_matrices()
+        torch.manual_seed(tuning.seed)
+        member.network.add_lora(_LORA_RANK)
         steps = plan_steps([stage], files, tuning.seed)
         train(member, steps, tuning.seed, checkpoint, self.machine, distillation.loss)
 
