@@ -21,7 +21,7 @@ TRAINER := .venv/.installed
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build program demo trainer models-full models-memes test test-go test-trainer test-importer test-hub fuzz bench lint settings-reference prerequisites clean
+.PHONY: build program demo trainer models-full models-memes test test-go test-trainer test-importer test-hub test-docs fuzz bench lint settings-reference prerequisites clean
 .DELETE_ON_ERROR:
 
 build: program $(if $(SET),$(CUDA_RUNTIME) $(CUDA_STARTERS))
@@ -65,10 +65,14 @@ test-importer: program
 	scripts/check-importer.sh
 
 test-trainer: trainer
-	cd trainer && ../.venv/bin/pytest -m "not hub"
+	cd trainer && ../.venv/bin/pytest -m "not hub and not docs"
 
 test-hub: trainer
 	cd trainer && ../.venv/bin/pytest -m hub
+
+# Runs the commands of docs/moderation.md, which need kcat, jq and curl.
+test-docs: trainer
+	cd trainer && ../.venv/bin/pytest -m docs
 
 # Each fuzz target in turn. go test runs only their seeds.
 fuzz: $(TOKENIZERS) | prerequisites
