@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,7 @@ func brokerCommand() *cobra.Command {
 		Short: "Run an embedded Kafka broker on loopback, for trials only",
 		Args:  cobra.NoArgs,
 	}
-	options := broker.Options{Topics: defaultTopics()}
+	options := broker.Options{Topics: defaultTopics(), Configs: defaultOutputs()}
 	cmd.Flags().IntVar(&options.Port, "port", 9092, "port to listen on; 0 picks a free one")
 	cmd.Flags().StringVar(&options.DataDir, "data", "", "folder that keeps records across restarts (default: memory only)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -40,10 +41,13 @@ func brokerCommand() *cobra.Command {
 }
 
 func defaultTopics() []string {
-	defaults := config.Defaults()
-	topics := defaults.Topics
-	for _, prefix := range []string{defaults.OutputPrefix, defaults.OutputPrefix + replay.OwnSuffix} {
-		topics = append(topics, service.OutputTopics(prefix, usualOutputs)...)
-	}
-	return topics
+	return append(config.Defaults().Topics, slices.Sorted(maps.Keys(defaultOutputs()))...)
+}
+
+// defaultOutputs has the settings that --create-topics would give, so that check finds no fault with a trial.
+func defaultOutputs() map[string]map[string]string {
+	prefix := config.Defaults().OutputPrefix
+	outputs := service.OutputConfigs(prefix, usualOutputs)
+	maps.Copy(outputs, service.OutputConfigs(prefix+replay.OwnSuffix, usualOutputs))
+	return outputs
 }

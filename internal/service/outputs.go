@@ -103,6 +103,18 @@ func milliseconds(d time.Duration) string {
 	return strconv.FormatInt(d.Milliseconds(), 10)
 }
 
+// OutputConfigs gives each output topic's settings, for an input that has the brokers' defaults.
+func OutputConfigs(prefix string, tasks []string) map[string]map[string]string {
+	policy, topics := newOutputPolicy(config.Settings{OutputPrefix: prefix}, nil), map[string]map[string]string{}
+	for _, topic := range OutputTopics(prefix, tasks) {
+		topics[topic] = map[string]string{}
+		for _, entry := range policy.configs(topic, cluster.Forever) {
+			topics[topic][entry.ConfigName] = entry.ConfigValue
+		}
+	}
+	return topics
+}
+
 // createOutputs makes the missing topics, with as many partitions as the first input has.
 func createOutputs(ctx context.Context, c *cluster.Cluster, settings config.Settings, outputs []string) error {
 	err := c.RequireTopics(ctx, outputs...)

@@ -28,6 +28,8 @@ type Options struct {
 	// Topics are made at the start, unless DataDir already holds them.
 	// Using a topic never creates it.
 	Topics []string
+	// Configs gives topics their settings, by the topic's name.
+	Configs map[string]map[string]string
 	// Partitions is the size of each topic made. Zero means DefaultPartitions.
 	Partitions int
 }
@@ -88,7 +90,7 @@ func Start(options Options) (*Broker, error) {
 		if fake.TopicInfo(topic) != nil {
 			continue
 		}
-		if err := fake.CreateTopic(topic, int32(options.Partitions), nil); err != nil {
+		if err := fake.CreateTopic(topic, int32(options.Partitions), options.Configs[topic]); err != nil {
 			b.Close()
 			return nil, fmt.Errorf("creating topic %q: %w", topic, err)
 		}
