@@ -57,14 +57,14 @@ func (s Set) unknownLabels(setting string, values map[string]float64) (faults []
 			faults = append(faults, fmt.Errorf("setting %s names %q, but the models have no multi-label task", setting, key))
 		} else if !slices.Contains(known, key) {
 			faults = append(faults, fmt.Errorf("setting %s names %q, which is no label of %s; the nearest is %q",
-				setting, key, strings.Join(s.Names(), " or "), nearest(key, known)))
+				setting, key, strings.Join(s.Names(), " or "), NearestLabel(key, known)))
 		}
 	}
 	return faults
 }
 
-// nearest prefers a label that holds what was typed, since people shorten the long ones.
-func nearest(typed string, known []string) string {
+// NearestLabel prefers a label that holds what was typed, since people shorten the long ones.
+func NearestLabel(typed string, known []string) string {
 	typed = strings.ToLower(typed)
 	distance := func(label string) int {
 		if label = strings.ToLower(label); label == typed {

@@ -1,12 +1,10 @@
 package dataset
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/suasion/suasion/internal/cli/input"
 	"github.com/suasion/suasion/internal/eval/example"
@@ -98,7 +96,7 @@ func newCorrection(e *example.Example, taskName string, labels []string) (*row, 
 	r := newRow(e, taskName)
 	for _, label := range slices.Concat(r.Labels, r.Unknown, e.Add, e.Remove) {
 		if !slices.Contains(labels, label) {
-			return nil, fmt.Errorf("the bundle has no label %q: the nearest is %q. For a new label, train a task of your own with --task, and without --tune", label, nearest(label, labels))
+			return nil, fmt.Errorf("the bundle has no label %q: the nearest is %q. For a new label, train a task of your own with --task, and without --tune", label, task.NearestLabel(label, labels))
 		}
 	}
 	switch {
@@ -127,20 +125,6 @@ func (r *row) merge(later []*row) {
 
 func without(labels, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return slices.Contains(others, label) })
-}
-
-// nearest gives the label that shares the most pairs of letters, so that both a misspelling and a short form find theirs.
-func nearest(wrong string, labels []string) string {
-	wrong = strings.ToLower(wrong)
-	likeness := func(label string) (shared float64) {
-		for i := 2; i <= len(wrong); i++ {
-			if strings.Contains(strings.ToLower(label), wrong[i-2:i]) {
-				shared++
-			}
-		}
-		return shared - float64(len(label))/10
-	}
-	return slices.MaxFunc(labels, func(a, b string) int { return cmp.Compare(likeness(a), likeness(b)) })
 }
 
 // AddPost keeps an unlabelled post, unless it repeats another or a correction.
