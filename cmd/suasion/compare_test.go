@@ -150,7 +150,7 @@ func TestCompareOnKafkaOnlyReadsAndQuotesNoDeletedPost(t *testing.T) {
 	got := runToEnd(t, "", "compare", modeltest.Toy(), relabelledToy(t), "--brokers", kafka.Addr(), "--create-topics",
 		"--preset", "x", "--languages", "any", "--from", "0:1,1:0", "--to", "0:4,1:2", "--report", page)
 	for _, output := range []string{got.String(), contentOf(t, page)} {
-		wantParts(t, output, "3 compared; other records: 0 skipped, 2 deletions", "stands", "!erased", "!banned", "!crook before", "!crook after", "!exit code 1")
+		wantParts(t, output, "3 compared; other records: 0 skipped, 2 deleted", "stands", "!erased", "!banned", "!crook before", "!crook after", "!exit code 1")
 	}
 	if _, fetched := requests.Load(kmsg.Fetch); !fetched {
 		t.Error("no request was seen")

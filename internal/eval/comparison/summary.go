@@ -35,7 +35,7 @@ func (f Figures) Facts() []Fact {
 			say("not run", "%s of %s, with no match in %s", strings.Join(names, ", "), letters[i], letters[1-i])
 		}
 	}
-	say("posts", "%d compared; other records: %d skipped, %d deletions", f.Posts, f.Skipped, f.Deleted)
+	say("posts", "%d compared; other records: %d skipped, %d deleted", f.Posts, f.Skipped, f.Deleted)
 	for i, failed := range []Failures{f.FailedAlone[A], f.FailedAlone[B], f.Failed} {
 		if failed.Records > 0 {
 			say("failed", "%d under %s, such as %s", failed.Records, []string{"A alone", "B alone", "both"}[i], failed.First)
