@@ -174,7 +174,7 @@ class Tuning(Section):
     validation: str
     posts: str
     most_posts: PositiveInt = 1500
-    epochs: PositiveInt = 6
+    epochs: PositiveInt | None = None
     learning_rate: PositiveFloat = 0.001
     seed: int = 1
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import math
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +29,7 @@ from .sources import write_examples
 log = logging.getLogger(__name__)
 
 _HOLD_OUT_EVERY = 10
+_EPOCHS, _LEAST_STEPS = 6, 100
 _BATCH_TOKENS = 384
 _HEAD_RATE_FACTOR = 0.5
 _LORA_RANK = 8
@@ -137,11 +139,12 @@ class Tuner:
         own = [sequence for sequence in taught if sequence.line <= len(corrections)]
         others = [sequence for sequence in taught if sequence.line > len(corrections)]
         # Each post is seen at least once, and no epoch has fewer posts than corrections.
-        share = max(1 / tuning.epochs, len(own) / len(others))
+        epochs = tuning.epochs or _EPOCHS
+        share = max(1 / epochs, len(own) / len(others))
         files = {Source(file=tuning.corrections): own, Source(file=tuning.posts, share=share): others}
         stage = Stage(
             data=list(files),
-            epochs=tuning.epochs,
+            epochs=epochs,
             learning_rate=tuning.learning_rate,
             head_rate_factor=_HEAD_RATE_FACTOR,
             batch_tokens=_BATCH_TOKENS,
@@ -154,6 +157,10 @@ class Tuner:
         torch.manual_seed(tuning.seed)
         member.network.add_lora(_LORA_RANK)
         steps = plan_steps([stage], files, tuning.seed)
+        if tuning.epochs is None and len(steps) < _LEAST_STEPS:
+            # A few dozen corrections make so few steps that no label would change.
+            stage = stage.model_copy(update={"epochs": math.ceil(epochs * _LEAST_STEPS / len(steps))})
+            steps = plan_steps([stage], files, tuning.seed)
         train(member, steps, tuning.seed, checkpoint, self.machine, distillation.loss)
 
     def _encode(self, job: Job, member: Parts, posts: Sequence[Post]) -> list[TokenSequence]:
