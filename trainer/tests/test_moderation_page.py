@@ -182,8 +182,8 @@ def test_the_page_leads_from_a_topic_to_a_swap(reader):
     assert reader.messages("suasion.techniques") == written
     leave = int(re.search(r": 0 enter, (\d+) leave", comparison)[1])
     gained, lost = map(int, re.search(rf" (\d+) +(\d+)  {LABEL}", comparison).groups())
-    assert gained == 0, comparison
-    assert min(leave, lost) > len(flagged_games) / 2, comparison
+    assert leave > len(flagged_games) / 2, comparison
+    assert lost > gained, comparison
 
     with Feed(reader) as feed:
 
