@@ -71,7 +71,7 @@ func post(s string) []byte {
 }
 
 func numbered(offset int, value []byte) record.Record {
-	return record.Record{Source: record.Source{Topic: "posts", Offset: int64(offset)}, Key: []byte("key"), Value: value}
+	return record.Record{Source: record.Source{Topic: "posts", Offset: int64(offset), Timestamp: time.Date(2026, 1, 5, 9, 30, 0, 0, time.UTC)}, Key: []byte("key"), Value: value}
 }
 
 func stream(t *testing.T, p *pipeline.Pipeline, values ...[]byte) []record.Result {

@@ -103,6 +103,9 @@ func TestAnAnswerHoldsAllThatAMessageSaysOfItsTask(t *testing.T) {
 			for _, common := range []string{"schema", "id", "outcome", "source", "offset_unit"} {
 				delete(want, common)
 			}
+			if want["priority"] == 0.0 { // an Answer writes no zero, as other kinds have no priority
+				delete(want, "priority")
+			}
 			if err = errors.Join(err, json.Unmarshal(again, &got)); err != nil || !cmp.Equal(want, got) {
 				t.Errorf("%v %s", err, cmp.Diff(want, got))
 			}

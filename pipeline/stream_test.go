@@ -130,15 +130,15 @@ func TestOutcomesAndTheirMessages(t *testing.T) {
 
 func TestMessagesHaveTheDocumentedFields(t *testing.T) {
 	result := stream(t, open(t, options()), fmt.Appendf(nil, `{"id": 7, "text": %q}`, harmless))[0]
-	for i, own := range [][]string{{"labels", "scores"}, {"offset_unit", "spans"}} {
+	for i, own := range [][]string{{"labels", "scores", "priority"}, {"offset_unit", "spans"}} {
 		message := result.Messages[i]
 		start := `^\{"schema":1,"id":"7","outcome":"scored","task":"` + message.Task + `","model":"starter@[0-9a-f]{8}",` +
-			`"source":\{"topic":"posts","partition":0,"offset":0,"timestamp":"[^"]+Z"\},`
+			`"source":\{"topic":"posts","partition":0,"offset":0,"timestamp":"2026-01-05T09:30:00Z"\},`
 		var fields map[string]any
 		if err := json.Unmarshal(message.Value, &fields); err != nil || !regexp.MustCompile(start).Match(message.Value) {
 			t.Fatalf("got %s (%v)", message.Value, err)
 		}
-		if len(fields) != 8 || fields[own[0]] == nil || fields[own[1]] == nil {
+		if len(fields) != 6+len(own) || slices.ContainsFunc(own, func(name string) bool { return fields[name] == nil }) {
 			t.Errorf("%s has the fields %v", message.Task, slices.Sorted(maps.Keys(fields)))
 		}
 	}

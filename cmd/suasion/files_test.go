@@ -52,7 +52,7 @@ func TestLabelsMayBeACompressedTable(t *testing.T) {
 	}
 	dir := t.TempDir()
 	got := runToEnd(t, "", "import", "labels", gzipFile(t, "mine.tsv.gz", table), "--out", dir)
-	if !strings.Contains(got.stdout, filepath.Join(dir, "mine.train.jsonl")+": 16 examples") || !strings.Contains(got.stdout, "20 spam") {
+	if !strings.Contains(got.stdout, filepath.Join(dir, "mine.train.jsonl")+": 19 examples") || !strings.Contains(got.stdout, "20 spam") {
 		t.Errorf("got %+v", got)
 	}
 }
