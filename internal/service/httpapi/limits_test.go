@@ -60,7 +60,7 @@ func TestLargeRequestsShareABoundThatShutsOutNoShortPost(t *testing.T) {
 		body string
 		fit  int // in 32 MiB
 	}{
-		"bodies":  {paddedDraft(4<<20), 8},
+		"bodies":  {paddedDraft(4 << 20), 8},
 		"answers": {arrayOf(1000, "1"), 16},
 	} {
 		t.Run(name, func(t *testing.T) {
