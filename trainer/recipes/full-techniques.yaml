@@ -1,4 +1,5 @@
-# RoBERTa with LoRA, averaged with the starter across their two tokenizers.
+# RoBERTa with LoRA, averaged with the starter across their two tokenizers. As in LeCun's method, it learns from augmented
+# copies and further data, and then from the posts themselves. It takes about two and a half hours on one core.
 name: full
 group_words: 72
 tasks:
@@ -41,6 +42,34 @@ members:
         learning_rate: 7.0e-4
         head_rate_factor: 3
         batch_tokens: 512
+      - data:
+          - {file: posts.mined.jsonl, share: 0.85}
+          - {file: posts.written.jsonl, share: 0.5}
+          - file: posts.random.jsonl
+            augment: &changes {copies: 1, methods: [bury, hashtag, disguise, recase, synonym, swap, delete, insert]}
+            share: 0.35
+          - {file: posts.written.jsonl, augment: *changes, share: 0.3}
+        epochs: 1
+        learning_rate: 5.0e-4
+        head_rate_factor: 2
+        batch_tokens: 768
+      - data:
+          - {file: posts.random.jsonl}
+          - {file: posts.mined.jsonl, share: 0.12}
+          - {file: posts.written.jsonl, share: 0.4}
+        epochs: 1
+        learning_rate: 2.5e-4
+        head_rate_factor: 2
+        batch_tokens: 768
+      # After short posts alone, bland sentences dilute a loaded one.
+      - data:
+          - {file: posts.random.jsonl, augment: &buried {copies: 1, methods: [bury]}, share: 0.07}
+          - {file: posts.written.jsonl, augment: *buried, share: 0.08}
+          - {file: posts.random.jsonl, share: 0.06}
+        epochs: 1
+        learning_rate: 1.5e-4
+        head_rate_factor: 2
+        batch_tokens: 768
   - encoder: models/starter/techniques
 validation: posts.validation.jsonl
 share_files: true
@@ -48,4 +77,5 @@ terms: >-
   The full techniques model learned from no research-only data.
   Its sources' stated licences allow commercial use, and none speaks for a platform's own terms.
 credits:
+  - "Synonyms: WordNet 3.0, by Princeton University."
   - "Encoder: RoBERTa, by Liu and others at Facebook AI (MIT)."
