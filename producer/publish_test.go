@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"go.uber.org/goleak"
 
 	"github.com/suasion/suasion/internal/kafkatest"
 	"github.com/suasion/suasion/pipeline/record"
@@ -21,7 +20,7 @@ const (
 	dead       = "out.dead"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { kafkatest.Main(m) }
 
 // publisher is a running call of Publish.
 type publisher struct {

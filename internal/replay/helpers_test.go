@@ -12,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"go.uber.org/goleak"
 
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/internal/kafkatest"
@@ -31,7 +30,7 @@ var (
 	now  = noon.Add(48 * time.Hour)
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { kafkatest.Main(m) }
 
 // filled starts a broker whose partitions hold so many records each.
 func filled(t *testing.T, counts ...int) *kafkatest.Kafka {
