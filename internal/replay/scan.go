@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,23 +22,7 @@ func (g *guard) scan(ctx context.Context, ranges []consumer.Range, see func(cont
 	plan := consumer.Plan{Ranges: slices.DeleteFunc(slices.Clone(ranges), func(r consumer.Range) bool { return r.Next >= r.End })}
 	cfg := g.scans
 	cfg.Plan = &plan
-	// Nothing is committed, so a cancelled scan has nothing to drain.
-	err := consumer.Run(ctx, g.kafka, cfg, g.quietLog, func(_ context.Context, partitions []<-chan record.Record) error {
-		readers, ctx := errgroup.WithContext(ctx)
-		for _, records := range partitions {
-			readers.Go(func() error {
-				return each(ctx, records, func(r record.Record) error {
-					if err := see(ctx, r); err != nil {
-						return err
-					}
-					r.Source.Ack()
-					return nil
-				})
-			})
-		}
-		return readers.Wait()
-	})
-	return cmp.Or(explainDenial(err), ctx.Err())
+	return explainDenial(consumer.Scan(ctx, g.kafka, cfg, g.quietLog, see))
 }
 
 // scanAround scans those of the ascending offsets that the input still has, and short gaps between them.

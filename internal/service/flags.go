@@ -121,30 +121,18 @@ func (f *flags) catchUp(ctx context.Context) error {
 	if len(cfg.Plan.Ranges) == 0 {
 		return nil
 	}
-	err = consumer.Run(ctx, f.kafka, cfg, quiet, f.remember)
+	err = consumer.Scan(ctx, f.kafka, cfg, quiet, f.remember)
 	for _, r := range cfg.Plan.Ranges {
 		f.unread[r.Partition] = r.Next
 	}
-	if err != nil {
-		return err
-	}
-	return ctx.Err()
+	return err
 }
 
-func (f *flags) remember(_ context.Context, partitions []<-chan record.Record) error {
-	var readers sync.WaitGroup
-	for _, messages := range partitions {
-		readers.Go(func() {
-			for m := range messages {
-				if m.Value != nil {
-					f.mu.Lock()
-					f.ids.Add(m.Key)
-					f.mu.Unlock()
-				}
-				m.Source.Ack()
-			}
-		})
+func (f *flags) remember(_ context.Context, message record.Record) error {
+	if message.Value != nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.ids.Add(message.Key)
 	}
-	readers.Wait()
 	return nil
 }
