@@ -6,9 +6,6 @@ package memory_test
 import (
 	"flag"
 	"fmt"
-	"os"
-	"regexp"
-	"strconv"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -74,8 +71,6 @@ func fill(site *rig.Site, records int) {
 	}
 }
 
-var peakResident = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
 // peakOnceCaughtUp gives the kernel's own high-water mark, in MiB, and stops the service.
 func peakOnceCaughtUp(t *testing.T, site *rig.Site, service *rig.Service) float64 {
 	t.Helper()
@@ -87,10 +82,7 @@ func peakOnceCaughtUp(t *testing.T, site *rig.Site, service *rig.Service) float6
 			return done > before
 		})
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", service.PID()))
-	rig.Must(t, err)
+	peak := megabytes(t, service, "VmHWM") * 1e6 / (1 << 20)
 	service.Stop()
-	kib, err := strconv.ParseFloat(string(peakResident.FindSubmatch(status)[1]), 64)
-	rig.Must(t, err)
-	return kib / 1024
+	return peak
 }
