@@ -107,6 +107,7 @@ type Settings struct {
 
 	Tasks       []string      `key:"tasks" scope:"models" help:"tasks to run, such as techniques, spans, discourse and plausibility (default: all that the models serve)"`
 	Models      []string      `key:"models" scope:"models" help:"bundles, or folders of them, to run side by side; starter names the starter models (default: the starter models)"`
+	Screen      bool          `key:"screen" scope:"models" help:"let a bundle's screens settle plainly harmless texts; --screen=false sends every text through the last tier"`
 	Device      string        `key:"device" scope:"models" help:"cpu, or cuda, which needs a build with DEVICE=cuda and never falls back to the CPU"`
 	GPUs        []string      `key:"gpus" scope:"models" help:"numbers of the GPUs to use with cuda; each holds all the models"`
 	Workers     int           `key:"workers" scope:"models" help:"batches run at once, on the CPU or on each GPU (default: one for each core of the machine or of the container's quota, or two for each GPU)"`
@@ -137,6 +138,7 @@ func Defaults() Settings {
 		DiscourseMinWords: DefaultDiscourseMinWords,
 		MaxRecordBytes:    DefaultMaxRecordBytes,
 		MaxTextBytes:      DefaultMaxTextBytes,
+		Screen:            true,
 		Device:            CPU,
 		GPUs:              []string{"0"},
 		CachePosts:        10_000,

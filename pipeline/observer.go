@@ -29,6 +29,9 @@ type Observer interface {
 	Batch(sequences, tokens, computed int)
 	// OutOfMemory says that a batch did not fit, and that later ones will be smaller.
 	OutOfMemory()
+	// Settled gives the last tier that a text needed for a multi-label task's bundle. The screens
+	// count from 1, and the ensemble follows them.
+	Settled(task string, tier int)
 	// Cached says that a post got the answers of an earlier one with the same text.
 	Cached()
 	Labelled(task string, labels []string)
@@ -48,6 +51,9 @@ func (Unobserved) Batch(int, int, int) {}
 
 // OutOfMemory implements Observer.
 func (Unobserved) OutOfMemory() {}
+
+// Settled implements Observer.
+func (Unobserved) Settled(string, int) {}
 
 // Cached implements Observer.
 func (Unobserved) Cached() {}

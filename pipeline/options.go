@@ -34,6 +34,8 @@ type Options struct {
 	// what scores they are given. They replace the bundles' values, also after a reload. A key is
 	// a label of any multi-label task, or TASK:LABEL. Open fails for one that is unknown.
 	Weights, Thresholds map[string]float64
+	// NoScreen sends every text through the bundles' last tier. By default a screen settles the plainly harmless ones.
+	NoScreen bool
 	// FlagAbove, if set, gives each post of at least that priority one more message in Stream:
 	// its Combined object, for record.Flagged. Any other edit, and a deletion, gives a tombstone there.
 	FlagAbove *float64

@@ -47,7 +47,7 @@ func open(options Options, config inference.Config) (_ *Pipeline, err error) {
 	if p.stages, err = newStages(options); err != nil {
 		return nil, err
 	}
-	config.MaxTokens, p.admission = p.maxTokens, newAdmission(config)
+	config.MaxTokens, config.NoScreen, p.admission = p.maxTokens, options.NoScreen, newAdmission(config)
 	config.Overrides = bundle.Overrides{Weights: maps.Clone(options.Weights), Thresholds: maps.Clone(options.Thresholds)}
 	limits := options.Input
 	if p.texts, err = (Input{Preset: Plain, MaxRecordBytes: limits.MaxRecordBytes, MaxTextBytes: limits.MaxTextBytes}).extractor(); err != nil {

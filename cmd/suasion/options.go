@@ -33,6 +33,7 @@ func optionsOf(s config.Settings) pipeline.Options {
 		LongTextWords: cmp.Or(s.DiscourseMinWords, 1), // as an option, 0 would mean the default
 		Weights:       s.Weights,
 		Thresholds:    s.Thresholds,
+		NoScreen:      !s.Screen,
 		FlagAbove:     s.LeastFlagged(),
 		CachePosts:    s.CachePosts,
 	}
@@ -75,6 +76,6 @@ func optionsWithRegistry(s config.Settings) (pipeline.Options, error) {
 func engineConfig(s config.Settings) (inference.Config, error) {
 	options := optionsOf(s)
 	found, err := inference.Runtime(options.Runtime).Config(options.Models, options.Tasks)
-	found.Overrides = bundle.Overrides{Weights: options.Weights, Thresholds: options.Thresholds}
+	found.Overrides, found.NoScreen = bundle.Overrides{Weights: options.Weights, Thresholds: options.Thresholds}, options.NoScreen
 	return found, err
 }

@@ -47,10 +47,16 @@ func (t *Trial) Calibrate(name string) ([]Report, error) {
 	return reports, nil
 }
 
-// fit changes the tasks' heads in memory, and gives a function that undoes it.
+// fit changes the tasks' heads and their screens' cuts in memory, and gives a function that undoes it.
 // The saved copy is shallow, so a fit must replace a head's maps and not write to them.
 func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
-	saved := map[*bundle.Head]bundle.Head{}
+	saved, cuts := map[*bundle.Head]bundle.Head{}, map[*bundle.Member]float64{}
+	// Heads are fitted to the ensemble alone, and the cuts to them.
+	for _, tk := range screened(tasks) {
+		for _, screen := range tk.Bundle.Screens() {
+			cuts[screen], screen.Cut = screen.Cut, 0
+		}
+	}
 	// Spans that locate a task come last, so that they see its fitted labels.
 	tasks = slices.SortedStableFunc(slices.Values(tasks), func(a, b *task.Task) int { return cmp.Compare(a.Locates, b.Locates) })
 	for _, tk := range tasks {
@@ -67,7 +73,13 @@ func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 			fitClassWeights(tk, own)
 		}
 	}
+	for _, tk := range screened(tasks) {
+		fitCuts(tk, cases)
+	}
 	return func() {
+		for screen, before := range cuts {
+			screen.Cut = before
+		}
 		for head, before := range saved {
 			*head = before
 		}

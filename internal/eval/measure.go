@@ -15,6 +15,7 @@ type answered struct {
 	*example.Example
 	gold   example.Gold
 	answer task.Answer
+	screening
 }
 
 // judge says how a task is measured.

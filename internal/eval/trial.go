@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,7 +59,7 @@ func NewTrial(ctx context.Context, engine *inference.Engine, examples []*example
 	var flow batch.Flow
 	for i, e := range examples {
 		group.Go(func() error {
-			predictions, err := engine.Predict(ctx, &flow, models, e.Post, labelledFor(e, trial.tasks))
+			predictions, err := engine.PredictAll(ctx, &flow, models, e.Post, labelledFor(e, trial.tasks))
 			if err != nil {
 				return fmt.Errorf("line %d: %w", e.Line, err)
 			}
@@ -109,21 +111,31 @@ func (t *Trial) report(tk *task.Task, refit []*task.Task) Report {
 	if tk.Head().Target != nil {
 		metrics["precision"], metrics["recall"] = metric.Matched(each(answers, labelFindings), tk.Head().Labels)
 	}
+	if isScreened(tk) {
+		maps.Copy(metrics, measureScreens(answers))
+	}
 	return Report{Task: tk.Name, Model: tk.ModelID(), Examples: len(answers), CrossFitted: len(refit) > 0, Metrics: metrics}
 }
 
 // crossFitted answers a task, with the heads of refit fitted on one half for the other.
 func (t *Trial) crossFitted(tk *task.Task, refit []*task.Task) (answers []answered) {
-	var halves [2][]trialCase
-	for i, c := range labelled(t.cases, tk) {
-		halves[i%2] = append(halves[i%2], c)
-	}
-	for i, half := range halves {
-		restore := t.fit(refit, halves[1-i])
+	for half, other := range halves(labelled(t.cases, tk)) {
+		restore := t.fit(refit, other)
 		answers = append(answers, answer(tk, half)...)
 		restore()
 	}
 	return answers
+}
+
+// halves yields each half of the cases with the other.
+func halves(cases []trialCase) iter.Seq2[[]trialCase, []trialCase] {
+	var split [2][]trialCase
+	for i, c := range cases {
+		split[i%2] = append(split[i%2], c)
+	}
+	return func(yield func(half, other []trialCase) bool) {
+		_ = yield(split[0], split[1]) && yield(split[1], split[0])
+	}
 }
 
 func labelled(cases []trialCase, tk *task.Task) []trialCase {
@@ -133,7 +145,10 @@ func labelled(cases []trialCase, tk *task.Task) []trialCase {
 func answer(tk *task.Task, cases []trialCase) []answered {
 	answers := make([]answered, len(cases))
 	for i, c := range cases {
-		answers[i] = answered{c.Example, c.GoldFor(tk), tk.Answer(c.Post, c.predictions, task.Options{OffsetUnit: text.CodePoint})}
+		answers[i] = answered{c.Example, c.GoldFor(tk), tk.Answer(c.Post, c.predictions, task.Options{OffsetUnit: text.CodePoint}), screening{}}
+		if isScreened(tk) {
+			answers[i].screening = screeningOf(tk, c.predictions)
+		}
 	}
 	return answers
 }

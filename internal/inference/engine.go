@@ -32,6 +32,7 @@ type Observer interface {
 	Spent(stage string, since time.Time)
 	Batch(sequences, tokens, computed int)
 	OutOfMemory()
+	Settled(task string, tier int)
 }
 
 type unobserved struct{}
@@ -39,6 +40,7 @@ type unobserved struct{}
 func (unobserved) Spent(string, time.Time) {}
 func (unobserved) Batch(int, int, int)     {}
 func (unobserved) OutOfMemory()            {}
+func (unobserved) Settled(string, int)     {}
 
 // Engine holds the models and their workers. It is safe for concurrent use.
 type Engine struct {

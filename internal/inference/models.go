@@ -40,7 +40,7 @@ func loadModels(config Config, wanted []string) (*Models, error) {
 			if s.loaded[needed.Bundle] != nil {
 				continue
 			}
-			m, err := model.Open(needed.Bundle, config.Devices)
+			m, err := openModel(needed.Bundle, config)
 			if err != nil {
 				return nil, errors.Join(err, s.close())
 			}
@@ -48,6 +48,15 @@ func loadModels(config Config, wanted []string) (*Models, error) {
 		}
 	}
 	return s, nil
+}
+
+func openModel(b *bundle.Bundle, config Config) (*model.Model, error) {
+	if config.NoScreen {
+		if err := b.DropScreens(); err != nil {
+			return nil, err
+		}
+	}
+	return model.Open(b, config.Devices)
 }
 
 // Model gives the loaded bundle of one of Tasks, or of a task that they need.

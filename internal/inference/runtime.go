@@ -30,8 +30,10 @@ type Config struct {
 	Tasks []string
 	// Overrides are applied at each load, as by task.Set.Override.
 	Overrides bundle.Overrides
-	Library   string
-	Devices   model.Devices
+	// NoScreen drops the bundles' screens.
+	NoScreen bool
+	Library    string
+	Devices    model.Devices
 	// Workers counts those of all devices.
 	Workers int
 	Batch   batch.Policy

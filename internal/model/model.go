@@ -21,6 +21,10 @@ func (d Devices) Count() int { return max(1, len(d.GPUs)) }
 type Model struct {
 	Bundle  *bundle.Bundle
 	Members []*Member
+	// Screens is those of the members that have a tier, in the order in which they run.
+	Screens []*Member
+
+	tokenizers map[string]*tokenizer.Tokenizer // by file, as members can share one
 }
 
 // Member is one tokenizer and one graph.
@@ -36,19 +40,33 @@ type Member struct {
 // OpenTokenizers loads enough of a bundle to encode text, so it works on a
 // bundle that has not been trained yet.
 func OpenTokenizers(b *bundle.Bundle) (*Model, error) {
-	m := &Model{Bundle: b}
+	m := &Model{Bundle: b, Screens: make([]*Member, len(b.Screens())), tokenizers: map[string]*tokenizer.Tokenizer{}}
 	for _, spec := range b.Members {
-		definition, err := b.ReadFile(spec.Tokenizer)
-		if err != nil {
+		if err := m.openTokenizer(spec.Tokenizer); err != nil {
 			return nil, m.abandon(err)
 		}
-		tok, err := tokenizer.New(definition)
-		if err != nil {
-			return nil, m.abandon(fmt.Errorf("%s: %w", spec.Tokenizer, err))
+		member := &Member{Member: spec, Tokenizer: m.tokenizers[spec.Tokenizer], manifest: &b.Manifest, inputs: inputNames(&b.Manifest), tasks: b.OutputsOf(spec)}
+		if m.Members = append(m.Members, member); spec.Tier > 0 {
+			m.Screens[spec.Tier-1] = member
 		}
-		m.Members = append(m.Members, &Member{Member: spec, Tokenizer: tok, manifest: &b.Manifest, inputs: inputNames(&b.Manifest), tasks: b.TaskNames()})
 	}
 	return m, nil
+}
+
+func (m *Model) openTokenizer(file string) error {
+	if m.tokenizers[file] != nil {
+		return nil
+	}
+	definition, err := m.Bundle.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	tok, err := tokenizer.New(definition)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	m.tokenizers[file] = tok
+	return nil
 }
 
 // Open loads a bundle and tries each graph once. onnx.Load must have succeeded.
@@ -106,8 +124,10 @@ func (m *Model) abandon(cause error) error {
 // Close frees the native memory. No call may be in progress.
 func (m *Model) Close() error {
 	var errs []error
+	for _, tok := range m.tokenizers {
+		errs = append(errs, tok.Close())
+	}
 	for _, member := range m.Members {
-		errs = append(errs, member.Tokenizer.Close())
 		for _, session := range member.sessions {
 			errs = append(errs, session.Close())
 		}

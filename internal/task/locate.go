@@ -29,12 +29,11 @@ type Location struct {
 
 // Locate gives at least one span for each label that t.Located predicts, in the order of t's answer.
 func (t *Task) Locate(post *Post, predictions Predictions) (all []Location) {
-	predicted := t.Located.labels(predictions).Labels
-	if len(predicted) == 0 {
+	if t.HasNothingToLocate(predictions) {
 		return nil
 	}
 	l := t.newLocator(post, predictions)
-	for _, label := range predicted {
+	for _, label := range t.Located.labels(predictions).Labels {
 		all = append(all, l.locate(label)...)
 	}
 	slices.SortStableFunc(all, func(a, b Location) int { return cmp.Or(a.Words.Start-b.Words.Start, a.Words.End-b.Words.End) })
@@ -43,10 +42,13 @@ func (t *Task) Locate(post *Post, predictions Predictions) (all []Location) {
 
 // locator finds the spans of one text.
 type locator struct {
-	text                *text.Text
-	groups              []text.Range
-	phrases             phrase.Finder
-	labels, spans       ensemble.Prediction
+	text    *text.Text
+	groups  []text.Range
+	phrases phrase.Finder
+	// scores are the located task's for each group. A group that a screen settled has no spans.
+	scores              [][]float32
+	settled             []bool
+	spans               ensemble.Prediction
 	labelHead, spanHead *bundle.Head
 	// fused has the spans of all labels, for a detector that fuses its members'.
 	fused []detect.Span
@@ -55,9 +57,9 @@ type locator struct {
 func (t *Task) newLocator(post *Post, predictions Predictions) *locator {
 	l := &locator{
 		text: post.Text, groups: post.Text.Groups(t.Located.Bundle.GroupWords), phrases: phrase.NewFinder(post.Text),
-		labels: predictions[t.Locates], labelHead: t.Located.Head(),
-		spans: predictions[t.Name], spanHead: t.Head(),
+		labelHead: t.Located.Head(), spans: predictions[t.Name], spanHead: t.Head(),
 	}
+	l.scores, l.settled = t.Located.Groups(predictions)
 	if l.spans.Members != nil {
 		l.fused = detect.Fuse(l.spans.Members, l.spanHead)
 	}
@@ -66,17 +68,17 @@ func (t *Task) newLocator(post *Post, predictions Predictions) *locator {
 
 func (l *locator) locate(label string) []Location {
 	index := slices.Index(l.labelHead.Labels, label)
-	scoreAt := func(word int) float64 {
-		group := sort.Search(len(l.groups), func(i int) bool { return l.groups[i].End > word })
-		return l.labelHead.Calibrated(label, float64(l.labels.Vectors[group][index]))
+	groupOf := func(word int) int {
+		return sort.Search(len(l.groups), func(i int) bool { return l.groups[i].End > word })
 	}
-	highest, _ := HighestGroup(l.labels.Vectors, index)
+	scoreAt := func(word int) float64 { return l.labelHead.Calibrated(label, float64(l.scores[groupOf(word)][index])) }
+	highest, _ := HighestGroup(l.scores, index)
 	best := l.groups[highest]
 
 	var found []detect.Span
 	if k := slices.Index(l.spanHead.Labels, label); k >= 0 {
 		for _, p := range l.overThreshold(k) {
-			if scoreAt(p.Word) >= leastFraction*l.labelHead.ThresholdOf(label) {
+			if !l.settled[groupOf(p.Word)] && scoreAt(p.Word) >= leastFraction*l.labelHead.ThresholdOf(label) {
 				found = append(found, l.readable(p)...)
 			}
 		}

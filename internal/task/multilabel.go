@@ -1,5 +1,7 @@
 package task
 
+import "github.com/suasion/suasion/internal/model/bundle"
+
 // LabelsAnswer is a multi-label task's answer: the predicted labels, and the score of every label.
 type LabelsAnswer struct {
 	Labels []string           `json:"labels"`
@@ -17,19 +19,20 @@ func (LabelsAnswer) HasOffsets() bool { return false }
 // labels takes each label's highest score over the sentence groups, so
 // that no amount of bland text around a loaded sentence hides it.
 func (t *Task) labels(predictions Predictions) LabelsAnswer {
-	prediction, head := predictions[t.Name], t.Head()
+	groups, _ := t.Groups(predictions)
+	head := t.Head()
 	answer := LabelsAnswer{Labels: []string{}, Scores: make(map[string]float64, len(head.Labels))}
 	for k, label := range head.Labels {
 		score := 0.0
-		if group, ok := HighestGroup(prediction.Vectors, k); ok {
-			score = published(head.Calibrated(label, float64(prediction.Vectors[group][k])))
+		if group, ok := HighestGroup(groups, k); ok {
+			score = bundle.Published(head.Calibrated(label, float64(groups[group][k])))
 		}
 		answer.Scores[label] = score
 		if score >= head.ThresholdOf(label) {
 			answer.Labels = append(answer.Labels, label)
 		}
 	}
-	answer.Priority = priority(head, prediction.Vectors)
+	answer.Priority = priority(head, groups)
 	return answer
 }
 

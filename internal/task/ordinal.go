@@ -89,11 +89,11 @@ func grade(vector []float32, head *bundle.Head) Grade {
 	for k, weight := range head.ClassWeights {
 		total += weight * float64(vector[k])
 	}
-	g := Grade{Score: published(float64(vector[len(head.Labels)])), Probabilities: map[string]float64{}}
+	g := Grade{Score: bundle.Published(float64(vector[len(head.Labels)])), Probabilities: map[string]float64{}}
 	best := -1.0
 	for k, label := range head.Labels {
 		probability := head.ClassWeights[k] * float64(vector[k]) / total
-		g.Probabilities[label] = published(probability)
+		g.Probabilities[label] = bundle.Published(probability)
 		if probability > best {
 			g.Label, best = label, probability
 		}

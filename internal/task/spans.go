@@ -88,7 +88,7 @@ func spansAnswer(t *text.Text, spans []wordSpan, detector *bundle.Detector, opti
 			Start: offsets[bytes.Start],
 			End:   offsets[bytes.End],
 			Text:  t.Original[bytes.Start:bytes.End],
-			Score: published(span.score),
+			Score: bundle.Published(span.score),
 		}
 	}
 	return answer

@@ -3,8 +3,6 @@
 package task
 
 import (
-	"math"
-
 	"github.com/suasion/suasion/internal/model"
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/model/ensemble"
@@ -92,6 +90,3 @@ func (t *Task) Answer(post *Post, predictions Predictions, options Options) Answ
 		return t.gradeText(predictions)
 	}
 }
-
-// published rounds away digits that mean nothing and cost bytes.
-func published(score float64) float64 { return math.Round(score*1e4) / 1e4 }

@@ -29,7 +29,7 @@ Adapter = dict[str, Tensor]
 
 def pretrained_matrices(member: Parts) -> dict[str, Tensor]:
     """Copies those that training will change, so it is called first."""
-    tuned = member.network.tuned()
+    tuned = {} if member.spec.width else member.network.tuned()  # a new network starts at random
     return {name: tuned[name].clone() for name in tuned if _is_layer(name, tuned[name]) and "lora_" not in name}
 
 

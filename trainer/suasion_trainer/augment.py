@@ -10,7 +10,7 @@ import torch
 
 from .errors import TrainerError
 from .gold import Example, span_lists, with_spans, without_spans
-from .posts import Padding, disguise, splice
+from .posts import Padding, disguise, join, splice
 from .recipe import Augment
 from .translation import back_translate
 from .wordnet import load_synonyms
@@ -38,6 +38,7 @@ def augment(examples: Sequence[Example], spec: Augment, seed: int, device: torch
     additions: dict[str, Callable[[Example, random.Random], Example]] = {
         "hashtag": padding.add_hashtags,
         "bury": padding.bury,
+        "join": lambda example, rng: join(example, examples, rng),
         "splice": lambda example, rng: splice(example, rng.choice(examples), rng),
     }
     for index, example in enumerate(examples):

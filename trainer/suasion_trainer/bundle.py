@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ CONFIG_KEY = "encoder_config"
 _COPY_NOTE = "\nThis copy is {}. The figures are of the {} one.\n"
 _FORMAT = 2
 _NORMALIZER = 2
+_SHAPE = {"weight", "tier", "window", "overlap"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Parts:
     def mask_token(self) -> int | None:
         added = json.loads(self.tokenizer)["added_tokens"]
         return next((int(token["id"]) for token in added if token["content"] in ("[MASK]", "<mask>")), None)
+
+
+def without_screens(members: Iterable[Parts]) -> list[Parts]:
+    """Gives the ensemble alone."""
+    return [replace(m, spec=m.spec.model_copy(update={"tier": None})) for m in members if m.spec.weight]
 
 
 class StoredBundle:
@@ -105,7 +111,8 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
 
     entries = []
     for number, member in enumerate(members, start=1):
-        entry = member.spec.model_dump(include={"weight", "window", "overlap"})
+        entry = member.spec.model_dump(include={"window", "overlap"} if draft else _SHAPE, exclude_none=True)
+        entry.setdefault("weight", 1)
         entry |= {"encoder": member.pretrained, "precision": recipe.precision}
         entry["tokenizer"] = write_by_content("tokenizer", ".json", member.tokenizer)
         if not draft:
@@ -138,9 +145,13 @@ def _join_terms(terms: Sequence[str]) -> str:
 
 
 def carry_calibration(manifest: Path, bundle: Path) -> None:
-    """Gives a new export the thresholds, figures and terms of that manifest, and the card that lies beside it."""
+    """Gives a new export the thresholds, cuts, figures and terms of that manifest, and the card that lies beside it."""
     before, now = (json.loads(path.read_bytes()) for path in (manifest, bundle / MANIFEST))
-    now |= {key: before[key] for key in ("tasks", "quality") if key in before}
+    now |= {key: before[key] for key in ("tasks", "quality", "screen_recall") if key in before}
+    cuts = {member["tier"]: member["cut"] for member in before["members"] if "cut" in member}
+    for member in now["members"]:
+        if member.get("tier") in cuts:
+            member["cut"] = cuts[member["tier"]]
     now |= stored_recipe(before).model_dump(include={"research_only", "terms", "credits"})
     if before["format"] == 1:  # as the service migrates it
         for head in now["tasks"].values():

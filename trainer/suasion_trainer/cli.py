@@ -18,6 +18,7 @@ from .errors import TrainerError
 from .job import Job
 from .loop import Machine
 from .recipe import Precision, Tuning, read_recipe
+from .screen import add_screen
 from .service import Service
 from .tuning import Tuner
 
@@ -35,6 +36,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--checkpoint-seconds", type=float, default=60, help="time between checkpoints (default: 60)")
     add("--save-adapters", type=Path, metavar="DIR", help="also keep the adapters and the calibration there")
     add("--from-adapters", type=Path, metavar="DIR", help="build the bundle from saved adapters, with no training")
+    add("--screen", type=Path, metavar="POSTS", help="give a bundle a new screen, trained on these unlabelled posts")
     add("--device", choices=["cpu", "cuda"], default="cpu")
     add("--bfloat16", action="store_true", help="mixed precision: faster only on hardware that has bfloat16")
     add("--suasion", help="path of the suasion program (default: the checkout's, or the one on PATH)")
@@ -50,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     transformers.logging.disable_progress_bar()
     work = args.work or Path("runs") / args.recipe.stem
     try:
+        if args.screen and not args.recipe.is_dir():
+            raise TrainerError("--screen takes a bundle's folder; a recipe lists its screen among its members")
         if args.device == "cuda" and not torch.cuda.is_available():
             raise TrainerError("--device cuda was given, and PyTorch finds no GPU")
         # cuDNN builds a plan for each shape of batch, and nearly every step has a new shape.
@@ -71,7 +75,10 @@ def main(argv: Sequence[str] | None = None) -> None:
             return
         recipe = recipe.model_copy(update={"precision": args.precision or recipe.precision})
         job = Job(recipe, args.data, args.out or work / "bundle", work, service, machine)
-        if args.recipe.is_dir():
+        if args.screen:
+            for report in add_screen(job, args.recipe, args.screen, restart=args.restart):
+                print(json.dumps(report))
+        elif args.recipe.is_dir():
             job.export(args.recipe)
         elif args.member is not None:
             job.train_member(args.member, restart=args.restart)

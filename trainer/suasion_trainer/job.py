@@ -5,7 +5,7 @@ import json
 import logging
 import shutil
 import tempfile
-from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ import torch
 
 from . import adapters
 from .batches import TokenSequence
-from .bundle import MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, write_bundle
+from .bundle import MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, without_screens, write_bundle
 from .checkpoint import Checkpoint
 from .errors import TrainerError
 from .loop import Machine, train
@@ -39,10 +39,12 @@ class Job:
 
     def train(self, *, restart: bool = False, keep_adapters: Path | None = None) -> list[dict[str, Any]]:
         """Gives the figures that calibration measured."""
-        members = self._load_members(range(1, len(self.recipe.members) + 1))
+        members = self.load_members()
         kept = {number: member for number, member in members.items() if keep_adapters and member.spec.is_tuned()}
         pretrained = {number: adapters.pretrained_matrices(member) for number, member in kept.items()}
-        self._train_members(members, restarted=members if restart else ())
+        restarted = members if restart else ()
+        self._train_members({number: member for number, member in members.items() if member.spec.weight}, restarted)
+        self.train_screens(members, restarted)
         if not self.machine.accelerator.is_main_process:
             return []
 
@@ -57,14 +59,16 @@ class Job:
         """Leaves a finished checkpoint for `train` to find. The members that it continues are trained first."""
         if not 1 <= number <= len(self.recipe.members):
             raise TrainerError(f"the recipe has no member {number}")
+        if not self.recipe.members[number - 1].weight:
+            raise TrainerError(f"member {number} is a screen, which learns from all the others: leave out --member")
         lineage = [number]
         while earlier := self.recipe.members[lineage[0] - 1].continues:
             lineage.insert(0, earlier)
-        self._train_members(self._load_members(lineage), restarted=[number] if restart else ())
+        self._train_members(self.load_members(lineage), restarted=[number] if restart else ())
 
     def rebuild(self, folder: Path) -> None:
         """Builds the bundle from its adapters, with no data and no training."""
-        members = list(self._load_members(range(1, len(self.recipe.members) + 1)).values())
+        members = list(self.load_members().values())
         adapters.load_adapters(folder, self.recipe, members)
         with self.publishing(members) as bundle:
             adapters.restore_calibration(folder, bundle)
@@ -75,20 +79,30 @@ class Job:
             carry_calibration(source / MANIFEST, bundle)
 
     def stored_members(self, source: Path, dropout: float | None = None) -> list[Parts]:
-        members = []
-        # The manifest's members, which a user may have pruned or weighted since the recipe ran.
-        for number, entry in enumerate(StoredBundle(source).members, start=1):
-            shape = {key: entry[key] for key in ("window", "overlap", "weight")}
-            member = Member(encoder=str(source), encoder_member=number, dropout=dropout, **shape)
-            members.append(load_member(member, self.recipe.tasks))
-        return members
+        entries = enumerate(StoredBundle(source).members, start=1)
+        members = (Member.stored_in(source, *entry).model_copy(update={"dropout": dropout}) for entry in entries)
+        return [load_member(member, self.recipe.tasks) for member in members]
 
-    def _load_members(self, numbers: Iterable[int]) -> dict[int, Parts]:
+    def load_members(self, numbers: Sequence[int] = ()) -> dict[int, Parts]:
+        """Loads those members, or all."""
         members = {}
-        for number in numbers:
+        for number in numbers or range(1, len(self.recipe.members) + 1):
             torch.manual_seed(self._seed(number))
             members[number] = load_member(self.recipe.members[number - 1], self.recipe.tasks)
         return members
+
+    def train_screens(self, members: Mapping[int, Parts], restarted: Container[int]) -> None:
+        """Those that only screen learn the ensemble's scores before calibration, which then suits them too."""
+        screens = {number: m for number, m in members.items() if not m.spec.weight and m.spec.stages}
+        if not screens:
+            return
+        teacher, accelerator = self.work / "ensemble", self.machine.accelerator
+        if accelerator.is_main_process:
+            alone = self.recipe.model_copy(update={"share_files": False})
+            write_bundle(teacher, alone, without_screens(members.values()))
+        accelerator.wait_for_everyone()
+        taught = {number: replace(m, spec=m.spec.taught_by(str(teacher))) for number, m in screens.items()}
+        self._train_members(taught, restarted)
 
     def _seed(self, number: int) -> int:
         return self.recipe.seed + number - 1
@@ -99,6 +113,10 @@ class Job:
         data = Sources(self.data, self.work, self.service, self.recipe.tasks, self.recipe.seed, accelerator.device)
         # Every file is read before any training, so that a bad line does not surface hours later.
         with accelerator.main_process_first():
+            for file in {
+                source.file for member in self.recipe.members if not member.weight for source in sources(member)
+            }:
+                self.service.examples(self.data / file)
             known: dict[Hashable, dict[Source, list[TokenSequence]]] = {}
             encoded = {number: self._encode(member, data, known) for number, member in members.items()}
 
@@ -138,8 +156,8 @@ class Job:
             }
         files = {source: sequences[whole] for source, whole in wanted.items()}
         trained = member.trained or member.spec.continues
-        for task in self.recipe.tasks:
-            if not any(task in sequence.targets for sequence in validation):
+        for task in member.network.heads:
+            if member.spec.weight and not any(task in sequence.targets for sequence in validation):
                 raise TrainerError(f"no example in {self.recipe.validation} is labelled for {task}")
             if not trained and not any(task in sequence.targets for each in files.values() for sequence in each):
                 raise TrainerError(f"no stage of {member.spec.encoder} has an example labelled for {task}")
@@ -153,7 +171,7 @@ class Job:
         settings = [
             origins,
             self.recipe.group_words,
-            member.spec.model_dump(exclude={"weight"}, exclude_defaults=True),
+            member.spec.model_dump(exclude={"weight", "tier"}, exclude_defaults=True),
             {
                 name: [t.labels, t.loss_weight, t.grader, *t.stated_spec().values()]
                 for name, t in self.recipe.tasks.items()

@@ -14,13 +14,20 @@ from .errors import TrainerError
 from .graph import read_graph
 from .heads import LabelWords
 from .network import Network, module_name
-from .recipe import Member, Task, TaskName
+from .recipe import HEAD_WIDTH, Member, Task, TaskName, multi_label_tasks
 
 log = logging.getLogger(__name__)
 
 
 def load_member(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
-    parts = _read_back(member, tasks) if (Path(member.encoder) / MANIFEST).is_file() else _pretrained(member, tasks)
+    if not member.weight:
+        tasks = multi_label_tasks(tasks)
+    load = _read_back if (Path(member.encoder) / MANIFEST).is_file() else _pretrained
+    parts = (
+        _narrow(load(member.model_copy(update={"layers": 1}), {}), member, tasks)
+        if member.width
+        else load(member, tasks)
+    )
     for head in parts.network.heads.values():
         if isinstance(head, LabelWords) != parts.network.config.is_encoder_decoder:
             raise TrainerError("T5 serves only ordinal tasks with grader: label_words, and that grader needs T5")
@@ -59,6 +66,20 @@ def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
             parameter.data.copy_(parameters[name])
     tokenizer = bundle.read(stored["tokenizer"])
     return Parts(member, stored["encoder"], network, tokenizer, not fresh, [bundle.recipe()])
+
+
+def _narrow(donor: Parts, member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
+    """A new network on another's tokenizer and embedding table, which a bundle then stores once."""
+    assert member.width
+    assert isinstance(donor.network.encoder, PreTrainedModel)
+    table = donor.network.encoder.get_input_embeddings().get_parameter("weight").data
+    sizes = {"vocab_size": len(table), "embedding_size": table.shape[1], "max_position_embeddings": member.window}
+    sizes |= {"hidden_size": member.width, "intermediate_size": 4 * member.width}
+    config = AutoConfig.for_model("electra", num_attention_heads=member.width // HEAD_WIDTH, **sizes)
+    encoder = AutoModel.from_config(_adapt(config, member))
+    encoder.get_input_embeddings().weight.data.copy_(table)
+    name = f"{member.layers} layers of {member.width} on the embeddings of {donor.pretrained}"
+    return Parts(member, name, Network(encoder, tasks), donor.tokenizer, learned_from=donor.learned_from)
 
 
 def _start_label_words(head: LabelWords, parts: Parts) -> None:

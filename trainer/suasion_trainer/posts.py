@@ -10,6 +10,7 @@ _HASHTAG = re.compile(r"(?<!\w)#[A-Za-z]\w+")
 _TOPIC = re.compile(r"\b[A-Za-z]{5,12}\b")
 _STAND_INS = str.maketrans("aeiost", "431057")
 _MOST_PADDED_WORDS = 70
+_JOINED_TRIES = 4
 
 
 class Padding:
@@ -64,6 +65,15 @@ def splice(first: Example, second: Example, rng: random.Random) -> Example:
     """Joins the start of one text to the end of another, for a teacher to label."""
     start, end = first["text"].split(" "), second["text"].split(" ")
     return {"text": " ".join(start[: rng.randint(1, len(start))] + end[rng.randrange(len(end)) :])}
+
+
+def join(example: Example, others: Sequence[Example], rng: random.Random) -> Example:
+    """Puts a text among others, whatever their labels, for a teacher to label."""
+    texts = [example["text"]]
+    for other in rng.choices(others, k=_JOINED_TRIES):
+        if sum(len(text.split()) for text in (*texts, other["text"])) <= _MOST_PADDED_WORDS:
+            texts.insert(rng.randint(0, len(texts)), other["text"])
+    return {"text": "".join(text + _closing(text, rng) for text in texts[:-1]) + texts[-1]}
 
 
 def disguise(word: str, rng: random.Random) -> str:

@@ -1,5 +1,6 @@
 """The recipe file: all that decides what a bundle becomes. docs/training.md describes each key."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -14,9 +15,22 @@ Kind = Literal["multi-label", "spans", "ordinal"]
 Subject = Literal["text", "long-text", "fillers"]
 Precision = Literal["int8", "float16", "float32"]
 Method = Literal[
-    "synonym", "insert", "swap", "delete", "recase", "disguise", "hashtag", "bury", "splice", "translate", "refill"
+    "synonym",
+    "insert",
+    "swap",
+    "delete",
+    "recase",
+    "disguise",
+    "hashtag",
+    "bury",
+    "join",
+    "splice",
+    "translate",
+    "refill",
 ]
 Share = Annotated[float, Field(ge=0, lt=1)]
+HEAD_WIDTH = 64
+"""Of an attention head, in a network that a member's `width` makes."""
 
 
 class Spec(NamedTuple):
@@ -65,6 +79,10 @@ class Task(Section):
         return Spec(**self.stated_spec())
 
 
+def multi_label_tasks(tasks: Mapping[str, Task]) -> dict[str, Task]:
+    return {name: task for name, task in tasks.items() if task.spec(name).kind == "multi-label"}
+
+
 class Augment(Section):
     copies: PositiveInt
     methods: Annotated[tuple[Method, ...], Field(min_length=1)] = ("synonym", "insert", "swap", "delete", "recase")
@@ -85,8 +103,6 @@ class Source(Section):
             raise ValueError("hold_out is a fold and the number of folds, such as [2, 5]")
         if self.augment and "refill" in self.augment.methods and (len(self.augment.methods) > 1 or not self.teacher):
             raise ValueError("refill needs a teacher to grade its fillers, and goes with no other method")
-        if self.augment and "splice" in self.augment.methods and not self.teacher:
-            raise ValueError("splice makes new texts, so it needs a teacher to label them")
         return self
 
 
@@ -112,20 +128,48 @@ class Member(Section):
     encoder: str
     encoder_member: PositiveInt = 1
     layers: PositiveInt | None = None
+    width: Annotated[int, Field(gt=0, multiple_of=HEAD_WIDTH)] | None = None
     lora: PositiveInt | None = None
     dropout: Share | None = None
     continues: PositiveInt | None = None
     window: PositiveInt = 128
     overlap: Annotated[int, Field(ge=0)] = 32
-    weight: PositiveFloat = 1.0
+    weight: Annotated[float, Field(ge=0)] = 1.0
+    tier: PositiveInt | None = None
     stages: list[Stage] = []
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.weight or self.tier):
+            raise ValueError("weight can be 0 only for a screen, which has a tier")
+        for source in sources(self) if self.weight else ():
+            if source.augment and not source.teacher and (new := {"join", "splice"} & set(source.augment.methods)):
+                raise ValueError(f"{min(new)} makes new texts, so it needs a teacher to label them")
+        if self.width and (self.lora or not self.layers or not self.stages):
+            raise ValueError("width makes a new network, so it needs layers and stages, and takes no lora")
+        return self
+
+    @classmethod
+    def stored_in(cls, bundle: Path, number: int, entry: Mapping[str, Any]) -> Self:
+        """A manifest's member, which a user may have weighted since the recipe ran."""
+        shape = {key: entry[key] for key in ("window", "overlap", "weight", "tier") if key in entry}
+        return cls(encoder=str(bundle), encoder_member=number, **shape)
+
+    def taught_by(self, teacher: str) -> Self:
+        """Gives a copy in which that teacher labels every source that names none."""
+
+        def taught(stage: Stage) -> Stage:
+            data = [source.model_copy(update={"teacher": source.teacher or teacher}) for source in stage.data]
+            return stage.model_copy(update={"data": data})
+
+        return self.model_copy(update={"stages": [taught(stage) for stage in self.stages]})
 
     def is_tuned(self) -> bool:
         return bool(self.stages or self.continues or self.lora)
 
     def network(self) -> dict[str, Any]:
         """The settings that decide which parameters it has."""
-        return self.model_dump(include={"encoder", "encoder_member", "layers", "lora"})
+        return self.model_dump(include={"encoder", "encoder_member", "layers", "width", "lora"})
 
 
 class Recipe(Section):
@@ -157,7 +201,18 @@ class Recipe(Section):
                 raise ValueError(
                     f"member {index + 1} must continue an earlier one of the same encoder, layers and lora"
                 )
+        self._check_tiers(specs)
         return self
+
+    def _check_tiers(self, specs: Mapping[str, Spec]) -> None:
+        tiers = sorted(member.tier for member in self.members if member.tier)
+        if tiers != list(range(1, len(tiers) + 1)):
+            raise ValueError("the members' tiers must count from 1, with one member in each")
+        if not self.members[0].weight:
+            raise ValueError("the first member must be in the ensemble, so it needs a positive weight")
+        for name, spec in specs.items():
+            if tiers and spec.kind != "multi-label" and spec.locates not in specs:
+                raise ValueError(f"a screen would hide texts from {name}, which needs a bundle of its own")
 
     def stored(self) -> dict[str, Any]:
         """What a manifest keeps of it."""

@@ -37,11 +37,11 @@ class Service:
         """Reads a user's file, in any form that the program takes, and names its bad lines. It needs no labels."""
         return self._run("encode", "--plain", examples)
 
-    def calibrate(self, models: Path, tasks: Iterable[str], examples: Path) -> list[dict[str, Any]]:
-        return self._run("calibrate", *self._model_flags(models, tasks), examples)
+    def calibrate(self, models: Path, tasks: Iterable[str], examples: Path, *flags: str) -> list[dict[str, Any]]:
+        return self._run("calibrate", *self._model_flags(models, tasks), *flags, examples)
 
-    def score(self, models: str, tasks: Iterable[str], records: Path) -> list[dict[str, Any]]:
-        flags = ["--languages=any", "--discourse-min-words=1"]
+    def score(self, models: str, tasks: Iterable[str], records: Path, *, screen: bool = True) -> list[dict[str, Any]]:
+        flags = ["--languages=any", "--discourse-min-words=1", f"--screen={screen}"]
         return self._run("score", *self._model_flags(Path(models), tasks), *flags, records)
 
     def _model_flags(self, models: Path, tasks: Iterable[str]) -> list[str | Path]:

@@ -102,7 +102,7 @@ class Sources:
         inputs = [{field: example[field] for field in _INPUT_FIELDS if field in example} for example in examples]
         questions = write_examples(self.cache / f"questions-{os.getpid()}.jsonl", inputs)
         answered: dict[int, Example] = {}
-        for message in self.service.score(teacher, self.tasks, questions):
+        for message in self.service.score(teacher, self.tasks, questions, screen=False):
             if message["outcome"] != "scored":
                 continue
             line = int(message["id"])

@@ -13,7 +13,7 @@ from typing import Any
 import torch
 
 from .batches import TokenSequence
-from .bundle import CARD, MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, write_bundle
+from .bundle import CARD, MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, without_screens, write_bundle
 from .checkpoint import Checkpoint
 from .corrections import Post, changes, choose_posts, contested, measure
 from .distillation import Distillation
@@ -67,8 +67,14 @@ class Tuner:
         posts = choose_posts(posts, moved, self.tuning.most_posts)
 
         members = job.stored_members(source.folder, dropout=0)
-        for number, member in enumerate(members, start=1):
-            log.info("tuning member %d of %d", number, len(members))
+        if any(wanted for _, wanted in corrected) and any(member.spec.tier for member in members):
+            log.info(
+                "the old screens would hide the added labels, so they go: `suasion-train --screen` makes a new one"
+            )
+            members = without_screens(members)
+        ensemble = [member for member in members if member.spec.weight]
+        for number, member in enumerate(ensemble, start=1):
+            log.info("tuning member %d of %d", number, len(ensemble))
             self._train(job, member, number, corrections, posts, restart=restart)
         if not self.machine.accelerator.is_main_process:
             return []

@@ -31,6 +31,10 @@ func (h *Head) ThresholdOf(label string) float64 {
 	if set, ok := h.Overrides.Thresholds[label]; ok {
 		return set
 	}
+	return h.storedThresholdOf(label)
+}
+
+func (h *Head) storedThresholdOf(label string) float64 {
 	if own, ok := h.Thresholds[label]; ok {
 		return own
 	}
@@ -64,6 +68,9 @@ func (h *Head) SpanScore(detectorScore, labelScore float64) float64 {
 	}
 	return Sigmoid(c.Detector*Logit(detectorScore) + c.Label*Logit(labelScore) + c.Bias)
 }
+
+// Published rounds away digits that mean nothing and cost bytes. Thresholds apply to the rounded score.
+func Published(score float64) float64 { return math.Round(score*1e4) / 1e4 }
 
 // Logit is finite for 0 and 1, to which a float32 score can round.
 func Logit(score float64) float64 {

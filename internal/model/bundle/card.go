@@ -22,7 +22,11 @@ holds the labels, the thresholds and the recipe.
 
 | encoder | weight | precision | window (tokens) |
 |---|---|---|---|
-{{range .Members}}| {{.Encoder}} | {{.Weight}} | {{.Precision}} | {{.Window}} |
+{{range .Members}}| {{.Encoder}}{{with .Tier}}, the screen of tier {{.}}{{end}} | {{.Weight}} | {{.Precision}} | {{.Window}} |
+{{end}}
+{{- if .Screens}}
+A screen settles plainly harmless texts before the ensemble runs.
+{{- with .ScreenRecall}} The cuts are fitted to pass on {{.}} of the texts that the ensemble flags.{{end}}
 {{end}}
 {{- with .Quality}}
 ## Quality

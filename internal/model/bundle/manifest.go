@@ -25,6 +25,8 @@ type Manifest struct {
 	GroupWords int              `json:"group_words"`
 	Tasks      map[string]*Head `json:"tasks"`
 	Members    []Member         `json:"members"`
+	// ScreenRecall is the share of the ensemble's flagged texts that the cuts were fitted to pass on.
+	ScreenRecall float64 `json:"screen_recall,omitempty"`
 	// Files maps each file's path, relative to the bundle, to its SHA-256.
 	Files map[string]string `json:"files"`
 	Terms string            `json:"terms,omitempty"`
@@ -35,11 +37,16 @@ type Manifest struct {
 	Quality      *Quality        `json:"quality,omitempty"`
 }
 
-// Member is one model of the ensemble.
+// Member is one model of the ensemble, a screen before it, or both.
 type Member struct {
 	// Encoder names the pretrained model that it was tuned from.
-	Encoder   string  `json:"encoder"`
-	Weight    float64 `json:"weight"`
+	Encoder string `json:"encoder"`
+	// Weight is its share of the ensemble's mean. It is 0 for a member that only screens.
+	Weight float64 `json:"weight"`
+	// Tier, from 1, makes it a screen. It settles a sentence group whose ExpectedLabels are
+	// under Cut, and passes the others on to the next tier. The ensemble is the last.
+	Tier      int     `json:"tier,omitempty"`
+	Cut       float64 `json:"cut,omitempty"`
 	Precision string  `json:"precision"`
 	Graph     string  `json:"graph"`
 	// Embeddings, if set, is the rest of the graph's file, which bundles can share.
@@ -138,6 +145,8 @@ func (m *Manifest) validate() error {
 		return errors.New("it needs a name, a task and a member")
 	case m.GroupWords < 0:
 		return errors.New("group_words is negative")
+	case m.ScreenRecall < 0 || m.ScreenRecall > 1:
+		return errors.New("screen_recall must lie between 0 and 1")
 	}
 	for _, task := range m.TaskNames() {
 		if err := m.Tasks[task].validate(task); err != nil {
@@ -152,13 +161,13 @@ func (m *Manifest) validate() error {
 	}
 	for i, member := range m.Members {
 		switch {
-		case member.Weight <= 0:
-			return fmt.Errorf("member %d: weight must be positive", i+1)
+		case member.Weight < 0 || member.Weight == 0 && member.Tier <= 0:
+			return fmt.Errorf("member %d: weight must be positive, or 0 for a member with a tier", i+1)
 		case member.Window < 16 || member.Overlap < 0 || member.Overlap > member.Window/2:
 			return fmt.Errorf("member %d: window must be at least 16, and overlap from 0 to half of it", i+1)
 		}
 	}
-	return nil
+	return m.validateTiers()
 }
 
 func (h *Head) validate(task string) error {

@@ -43,6 +43,9 @@ func EncodeText(m *model.Model, t *text.Text, maxTokens int) (*Encoding, error) 
 	groups := t.Groups(m.Bundle.GroupWords)
 	e := &Encoding{model: m, units: len(groups), words: len(t.Words)}
 	for _, member := range m.Members {
+		if e.share(member) {
+			continue
+		}
 		template, total := member.Tokenizer.Single, 0
 		for unit, group := range groups {
 			tokens, words, err := tokenize(member.Tokenizer.EncodeLegible, t, group)
@@ -69,6 +72,21 @@ func EncodeText(m *model.Model, t *text.Text, maxTokens int) (*Encoding, error) 
 		}
 	}
 	return e, nil
+}
+
+// share gives a member the sequences of an earlier one that reads text in the same way, if there is one.
+func (e *Encoding) share(member *model.Member) bool {
+	var like *model.Member
+	for _, piece := range e.Pieces {
+		if other := piece.Member; like == nil && other.Tokenizer == member.Tokenizer && other.Window == member.Window && other.Overlap == member.Overlap {
+			like = other
+		}
+		if piece.Member == like {
+			piece.Member = member
+			e.Pieces = append(e.Pieces, piece)
+		}
+	}
+	return like != nil
 }
 
 // Filling is a passage with one filler put in its blank.

@@ -10,22 +10,32 @@ import (
 type Prediction struct {
 	// Vectors holds the members' weighted mean for each word (detectors),
 	// sentence group or filler. A word for which no member's
-	// tokenizer gave a token has nil.
+	// tokenizer gave a token has nil, and so has what the ensemble did not read.
 	Vectors [][]float32
 	// Members holds each member's own Vectors, but only for a detector that fuses.
 	Members [][][]float32
+	// Screens holds each screen's own Vectors, by tier, for a multi-label task.
+	Screens [][][]float32
 }
 
-// Pool takes the output of each piece, in the order of Pieces, and gives the task's prediction.
+// Pool takes the output of each piece, in the order of Pieces or nil if it did not run, and gives the task's prediction.
 func (e *Encoding) Pool(task string, outputs []model.Output) Prediction {
 	b := e.model.Bundle
 	channels := b.Channels(task)
+	var prediction Prediction
 	size, pool := e.units, e.poolUnits
 	if b.Tasks[task].Detector != nil {
 		size, pool = e.words, e.poolWords
+	} else {
+		for _, screen := range e.model.Screens {
+			prediction.Screens = append(prediction.Screens, pool(screen, task, outputs))
+		}
 	}
-	prediction, members := Prediction{}, newMean(size, channels)
+	members := newMean(size, channels)
 	for _, member := range e.model.Members {
+		if member.Weight == 0 {
+			continue
+		}
 		vectors := pool(member, task, outputs)
 		if detector := b.Tasks[task].Detector; detector != nil && detector.FusionIoU > 0 {
 			prediction.Members = append(prediction.Members, vectors)
@@ -45,7 +55,7 @@ func (e *Encoding) poolWords(member *model.Member, task string, outputs []model.
 	channels := e.model.Bundle.Channels(task)
 	words := newMean(e.words, channels)
 	for p, piece := range e.Pieces {
-		if piece.Member != member {
+		if piece.Member != member || outputs[p] == nil {
 			continue
 		}
 		values := outputs[p][task]
@@ -62,7 +72,7 @@ func (e *Encoding) poolWords(member *model.Member, task string, outputs []model.
 func (e *Encoding) poolUnits(member *model.Member, task string, outputs []model.Output) [][]float32 {
 	units := make([][]float32, e.units)
 	for p, piece := range e.Pieces {
-		if piece.Member != member {
+		if piece.Member != member || outputs[p] == nil {
 			continue
 		}
 		values := outputs[p][task]

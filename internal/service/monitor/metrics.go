@@ -2,6 +2,7 @@
 package monitor
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -17,7 +18,7 @@ import (
 type Metrics struct {
 	registry *prometheus.Registry
 
-	records, labels, reloads             *prometheus.CounterVec
+	records, labels, settled, reloads    *prometheus.CounterVec
 	tokens, padding, outOfMemory, cached prometheus.Counter
 	stages                               *prometheus.HistogramVec
 	flagged                              prometheus.Counter
@@ -39,6 +40,7 @@ func New() *Metrics {
 		registry:    registry,
 		records:     counter("suasion_records_total", "Records that left the pipeline.", "outcome", "reason"),
 		labels:      counter("suasion_labels_total", "Labels predicted for texts, spans and fillers.", "task", "label"),
+		settled:     counter("suasion_settled_total", "Texts by the last tier that they needed: the screens count from 1, and the ensemble follows.", "task", "tier"),
 		reloads:     counter("suasion_reloads_total", "Attempts to load new models.", "result"),
 		tokens:      counter("suasion_computed_tokens_total", "Tokens run through models, padding included.").WithLabelValues(),
 		padding:     counter("suasion_padding_tokens_total", "Padding tokens run through models.").WithLabelValues(),
@@ -80,6 +82,11 @@ func (m *Metrics) Batch(sequences, tokens, computed int) {
 
 // OutOfMemory implements pipeline.Observer.
 func (m *Metrics) OutOfMemory() { m.outOfMemory.Inc() }
+
+// Settled implements pipeline.Observer.
+func (m *Metrics) Settled(task string, tier int) {
+	m.settled.WithLabelValues(task, strconv.Itoa(tier)).Inc()
+}
 
 // Cached implements pipeline.Observer.
 func (m *Metrics) Cached() { m.cached.Inc() }

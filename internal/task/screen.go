@@ -1,0 +1,49 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/suasion/suasion/internal/model/bundle"
+)
+
+// Groups gives a multi-label task's scores for each sentence group: those of the first screen
+// that settles the group, or else the ensemble's.
+func (t *Task) Groups(predictions Predictions) (scores [][]float32, settled []bool) {
+	prediction, screens := predictions[t.Name], t.Bundle.Screens()
+	scores, settled = make([][]float32, len(prediction.Vectors)), make([]bool, len(prediction.Vectors))
+	for group := range scores {
+		scores[group] = prediction.Vectors[group]
+		for i, screen := range screens {
+			if t.ExpectedLabels(predictions, i, group) < screen.Cut {
+				scores[group], settled[group] = prediction.Screens[i][group], true
+				break
+			}
+		}
+	}
+	return scores, settled
+}
+
+// ExpectedLabels is what the cut of one of the bundle's screens is compared with, for a group that the screen has read.
+func (t *Task) ExpectedLabels(predictions Predictions, screen, group int) float64 {
+	return t.Bundle.ExpectedLabels(func(task string) []float32 { return predictions[task].Screens[screen][group] })
+}
+
+// HasLabel reports whether a sentence group's scores give any of a multi-label task's labels.
+func (t *Task) HasLabel(scores []float32) bool {
+	head := t.Head()
+	for k, label := range head.Labels {
+		if bundle.Published(head.Calibrated(label, float64(scores[k]))) >= head.ThresholdOf(label) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasNothingToLocate reports whether the task locates another that predicts no label. Its Answer then needs no prediction of its own.
+func (t *Task) HasNothingToLocate(predictions Predictions) bool {
+	if t.Located == nil {
+		return false
+	}
+	groups, _ := t.Located.Groups(predictions)
+	return !slices.ContainsFunc(groups, t.Located.HasLabel)
+}
