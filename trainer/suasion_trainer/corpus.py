@@ -86,20 +86,25 @@ def _read(path: Path) -> Iterator[Example]:
         yield from map(json.loads, lines)
 
 
+def _with_spans(posts: Sequence[Example], labels: Path) -> list[Example]:
+    """Gives those of the posts that the file labels."""
+    spans = {each["id"]: each["spans"] for each in _read(labels)}
+    return [post | {"spans": spans[post["id"]]} for post in posts if post["id"] in spans]
+
+
 def build(collection: Path, own: Path) -> dict[str, list[Example]]:
     """Gives the examples by file name."""
     unlabelled = list(_read(collection / "unlabelled.jsonl.xz"))
     usable = [post for post in unlabelled if not is_for_benchmark(post)]
-    spans = {post["id"]: post["spans"] for post in _read(own / "labels.jsonl.xz")}
+    mined, borderline = (_with_spans(usable, own / f"{name}.jsonl.xz") for name in ("labels", "borderline"))
+    labelled = {post["id"] for post in (*mined, *borderline)}
     written = sorted((own / "written").glob("*.txt"))
     training = {
         "posts.random": list(_read(collection / "random.train.jsonl")),
-        "posts.mined": [
-            *_read(collection / "mined.train.jsonl"),
-            *(post | {"spans": spans[post["id"]]} for post in usable if post["id"] in spans),
-        ],
+        "posts.mined": [*_read(collection / "mined.train.jsonl"), *mined],
         "posts.written": [parse_markup(line) for path in written for line in path.read_text("utf-8").splitlines()],
-        "posts.unlabelled": [post for post in usable if post["id"] not in spans],
+        "posts.borderline": borderline,
+        "posts.unlabelled": [post for post in usable if post["id"] not in labelled],
     }
     rng, names = random.Random(1), (own / "names.txt").read_text("utf-8").split()
     files = {name: [fill_placeholders(e, names, rng) for e in examples] for name, examples in training.items()}
