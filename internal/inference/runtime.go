@@ -32,8 +32,8 @@ type Config struct {
 	Overrides bundle.Overrides
 	// NoScreen drops the bundles' screens.
 	NoScreen bool
-	Library    string
-	Devices    model.Devices
+	Library  string
+	Devices  model.Devices
 	// Workers counts those of all devices.
 	Workers int
 	Batch   batch.Policy

@@ -13,7 +13,7 @@ POSTS = [{"text": example["text"]} for example in EXAMPLES]
 
 
 def screen_member(encoder, **settings):
-    stages = [toy.stage("posts.jsonl", 8)]
+    stages = [toy.stage("posts.jsonl", 5)]
     return {"encoder": str(encoder), "width": 64, "layers": 1, "weight": 0, "tier": 1, "stages": stages, **settings}
 
 
@@ -22,7 +22,7 @@ def posts_data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("posts")
     toy.write_lines(folder / "text.train.jsonl", toy.text_examples(300, seed=1))
     toy.write_lines(folder / "text.dev.jsonl", toy.text_examples(400, seed=2))
-    toy.write_lines(folder / "posts.jsonl", ({"text": e["text"]} for e in toy.text_examples(900, seed=3)))
+    toy.write_lines(folder / "posts.jsonl", ({"text": e["text"]} for e in toy.text_examples(1500, seed=3)))
     return folder
 
 
@@ -58,7 +58,8 @@ def test_an_export_and_a_rebuild_keep_the_screen_and_its_cut(screened, tmp_path)
         assert toy.score(tmp_path / name, POSTS) == toy.score(screened, POSTS)
 
 
-def test_a_stored_bundle_gets_a_screen_and_keeps_its_thresholds(screened, posts_data, tmp_path, capsys):
+def test_a_stored_bundle_gets_a_screen_and_keeps_its_thresholds(screened, posts_data, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("suasion_trainer.screen._LEAST_TEXTS_SEEN", 1)
     capsys.readouterr()
     main([str(screened), f"--screen={posts_data}/posts.jsonl", f"--work={tmp_path}"])
     before, after = toy.manifest(screened), toy.manifest(tmp_path / "bundle")

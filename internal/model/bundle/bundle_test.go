@@ -67,6 +67,10 @@ func TestABadManifestIsRefusedWithItsFault(t *testing.T) {
 		{2, `, "calibration": {"Dout": {"slope": 1}}`, "", `calibration names "Dout"`},
 		{2, `, "calibration": {"Doubt": {"bias": 1}}`, "", "positive slope"},
 		{2, `, "span_calibration": {}`, "", "only spans take"},
+		{2, "", `, "members": [{"window": 128, "weight": 0}]`, "weight must be positive"},
+		{2, "", `, "members": [{"window": 128, "weight": 0, "tier": 1}]`, "needs a member with a positive weight"},
+		{2, "", `, "members": [{"window": 128, "weight": 1, "tier": 2}]`, "tiers must count from 1"},
+		{2, "", `, "members": [{"window": 128, "weight": 1, "tier": 1}], "tasks": {"discourse": {"labels": ["Lead"], "threshold": 0.5, "detector": {}}}`, "would hide texts from discourse"},
 	} {
 		if _, err := open(t, c.format, c.head, c.rest); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
