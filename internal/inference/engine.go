@@ -55,13 +55,14 @@ type Engine struct {
 	closed   bool
 
 	queue *batch.Queue[*model.Member, *job]
-	// devices has a lock for each. Batches share it, and the retry of a failed sequence takes it alone.
-	devices []sync.RWMutex
+	crew  []worker
+	// onQueued, if set, sees each sequence as it is queued.
+	onQueued func(*model.Member, model.Sequence)
 	// encoders bounds the threads that sit in the native tokenizer. It has more
 	// places than cores, so that short posts pass the long ones that are in it.
-	encoders    *semaphore.Weighted
-	stopWorkers context.CancelFunc
-	workers     sync.WaitGroup
+	encoders *semaphore.Weighted
+	// stopWorkers waits for them. No sequence may be queued or running.
+	stopWorkers func()
 }
 
 // Open loads ONNX Runtime and the models, and starts the workers. observer may be nil.
@@ -77,21 +78,33 @@ func Open(config Config, observer Observer) (*Engine, error) {
 		observer: observer,
 		progress: progress{batchStarts: make([]time.Time, config.Workers)},
 		queue:    batch.NewQueue[*model.Member, *job](config.Batch),
-		devices:  make([]sync.RWMutex, config.Devices.Count()),
+		crew:     newCrew(config),
 		encoders: semaphore.NewWeighted(4 * int64(runtime.GOMAXPROCS(0))),
 	}
+	e.startWorkers()
 	var err error
 	if e.models, err = e.load(config.Tasks); err != nil {
+		e.stopWorkers()
 		return nil, err
 	}
 	returnFreedMemory()
 	e.queue.SetPolicy(e.models.policy)
-	var ctx context.Context
-	ctx, e.stopWorkers = context.WithCancel(context.Background())
-	for worker := range config.Workers {
-		e.workers.Go(func() { e.work(ctx, worker) })
-	}
 	return e, nil
+}
+
+func (e *Engine) startWorkers() {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	for _, w := range e.crew {
+		running.Go(func() { e.work(ctx, w) })
+		if w.thread != nil {
+			running.Go(func() { w.thread.serve(ctx) })
+		}
+	}
+	e.stopWorkers = func() {
+		cancel()
+		running.Wait()
+	}
 }
 
 // Acquire gives the current models for one post. They stay loaded until Release.
@@ -156,6 +169,5 @@ func (e *Engine) Close() error {
 	e.swapping.Unlock()
 	err := e.models.close()
 	e.stopWorkers()
-	e.workers.Wait()
 	return err
 }

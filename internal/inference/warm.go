@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/internal/model/onnx"
 )
 
@@ -16,7 +19,7 @@ func (e *Engine) load(tasks []string) (*Models, error) {
 			return nil, err
 		}
 		models.policy = policy
-		if err = models.warm(e.config.Devices); err == nil {
+		if err = e.warm(models); err == nil {
 			return models, nil
 		}
 		// A member keeps the memory of its largest batch, so all must start again.
@@ -27,17 +30,35 @@ func (e *Engine) load(tasks []string) (*Models, error) {
 	}
 }
 
-// warm runs every member on every shape that it can meet, so that no post waits for a device's first try of one.
-func (s *Models) warm(devices model.Devices) error {
-	for _, m := range s.loaded {
+// warm tries every member, so that a broken one fails the load, and no post waits for a thread's first
+// run of a shape. A GPU's workers all do so at once, which takes the memory that they will need together.
+// During a reload these runs take turns with the old models' batches.
+func (e *Engine) warm(models *Models) error {
+	workers := e.crew
+	if workers[0].thread == nil {
+		workers = workers[:1]
+	}
+	for _, m := range models.loaded {
 		for _, member := range m.Members {
-			for _, shape := range s.policy.Shapes(member.Window) {
-				for device := range devices.Count() {
-					if _, err := member.Run(device, nil, shape); err != nil {
-						return fmt.Errorf("bundle %s: warming up: %w", m.Bundle.Dir, err)
-					}
-				}
+			var group errgroup.Group
+			for _, w := range workers {
+				group.Go(func() error { return w.warm(member, models.policy) })
 			}
+			if err := group.Wait(); err != nil {
+				return fmt.Errorf("bundle %s: %s: %w", m.Bundle.Dir, member.Graph, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (w worker) warm(member *model.Member, policy batch.Policy) (err error) {
+	if w.share(func() { err = member.Probe(w.device) }); err != nil {
+		return err
+	}
+	for _, shape := range policy.Shapes(member.Window) {
+		if w.share(func() { err = member.Try(w.device, shape) }); err != nil {
+			return fmt.Errorf("warming up: %w", err)
 		}
 	}
 	return nil

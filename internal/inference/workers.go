@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/suasion/suasion/internal/model"
@@ -11,6 +12,32 @@ import (
 	"github.com/suasion/suasion/internal/model/ensemble"
 	"github.com/suasion/suasion/internal/model/onnx"
 )
+
+// worker runs one batch at a time, on one device.
+type worker struct {
+	number, device int
+	thread         thread
+	// lock is the device's. Batches share it, and the retry of a failed sequence takes it alone.
+	lock *sync.RWMutex
+}
+
+func newCrew(config Config) []worker {
+	crew, locks := make([]worker, config.Workers), make([]sync.RWMutex, config.Devices.Count())
+	for i := range crew {
+		crew[i] = worker{number: i, device: i % len(locks), lock: &locks[i%len(locks)]}
+		if config.Batch.FixedShapes {
+			crew[i].thread = make(thread)
+		}
+	}
+	return crew
+}
+
+// share makes a call to the device, beside those of other workers.
+func (w worker) share(call func()) {
+	w.lock.RLock()
+	defer w.lock.RUnlock()
+	w.thread.do(call)
+}
 
 // job is one sequence on its way through a worker.
 type job struct {
@@ -29,6 +56,9 @@ func (e *Engine) infer(ctx context.Context, flow *batch.Flow, models *Models, pi
 	outputs, finished := make([]model.Output, len(pieces)), make(chan error, len(pieces))
 	models.users.Add(len(pieces))
 	for i, piece := range pieces {
+		if e.onQueued != nil {
+			e.onQueued(piece.Member, piece.Sequence)
+		}
 		e.queue.Put(flow, piece.Member, len(piece.Sequence.IDs), &job{piece.Sequence, time.Now(), ctx.Err, func(output model.Output, err error) {
 			outputs[i] = output
 			finished <- err
@@ -49,7 +79,7 @@ func (e *Engine) infer(ctx context.Context, flow *batch.Flow, models *Models, pi
 }
 
 // work runs batches until ctx ends.
-func (e *Engine) work(ctx context.Context, worker int) {
+func (e *Engine) work(ctx context.Context, w worker) {
 	for {
 		cut, err := e.queue.Take(ctx)
 		if err != nil {
@@ -65,24 +95,24 @@ func (e *Engine) work(ctx context.Context, worker int) {
 			jobs = append(jobs, j)
 		}
 		if len(jobs) > 0 {
-			e.progress.startBatch(worker)
-			e.run(cut.Model, worker%e.config.Devices.Count(), cut.Width, jobs)
-			e.progress.finishBatch(worker)
+			e.progress.startBatch(w.number)
+			e.run(cut.Model, w, cut.Width, jobs)
+			e.progress.finishBatch(w.number)
 		}
 	}
 }
 
 // run finishes every job. A batch that fails is halved, until it fits in memory
 // or the sequence at fault stands alone.
-func (e *Engine) run(member *model.Member, device, width int, jobs []*job) {
+func (e *Engine) run(member *model.Member, w worker, width int, jobs []*job) {
 	sequences, tokens := make([]model.Sequence, len(jobs)), 0
 	for i, j := range jobs {
 		sequences[i], tokens = j.sequence, tokens+len(j.sequence.IDs)
 	}
 	shape, started := e.queue.Policy().Shape(len(sequences), width), time.Now()
-	e.devices[device].RLock()
-	outputs, err := member.Run(device, sequences, shape)
-	e.devices[device].RUnlock()
+	var outputs []model.Output
+	var err error
+	w.share(func() { outputs, err = member.Run(w.device, sequences, shape) })
 	e.observer.Spent(Infer, started)
 	e.observer.Batch(len(sequences), tokens, shape.Sequences*min(width, member.Window))
 
@@ -96,13 +126,15 @@ func (e *Engine) run(member *model.Member, device, width int, jobs []*job) {
 			j.finish(outputs[i], nil)
 		}
 	case len(jobs) > 1:
-		e.run(member, device, width, jobs[:half])
-		e.run(member, device, width, jobs[half:])
+		e.run(member, w, width, jobs[:half])
+		e.run(member, w, width, jobs[half:])
 	default:
 		// Another worker's batch may be what holds the memory.
-		e.devices[device].Lock()
-		defer e.devices[device].Unlock()
-		jobs[0].finish(classifyFailure(member, device, sequences, batch.Shape{Sequences: 1, Width: width}))
+		w.lock.Lock()
+		defer w.lock.Unlock()
+		w.thread.do(func() {
+			jobs[0].finish(classifyFailure(member, w.device, sequences, batch.Shape{Sequences: 1, Width: width}))
+		})
 	}
 }
 

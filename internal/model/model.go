@@ -69,7 +69,7 @@ func (m *Model) openTokenizer(file string) error {
 	return nil
 }
 
-// Open loads a bundle and tries each graph once. onnx.Load must have succeeded.
+// Open loads a bundle, and runs nothing: see Member.Probe. onnx.Load must have succeeded.
 func Open(b *bundle.Bundle, devices Devices) (*Model, error) {
 	m, err := OpenTokenizers(b)
 	if err != nil {
@@ -106,13 +106,10 @@ func (m *Member) openGraph(b *bundle.Bundle, devices Devices) error {
 			graph.GPU = devices.GPUs[device]
 		}
 		session, err := onnx.Open(graph)
-		if err == nil {
-			m.sessions = append(m.sessions, session)
-			err = m.Probe(device)
-		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", m.Graph, err)
 		}
+		m.sessions = append(m.sessions, session)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/suasion/suasion/internal/model/batch"
 	"github.com/suasion/suasion/internal/model/bundle"
@@ -78,18 +77,4 @@ func (m *Member) Run(device int, sequences []Sequence, padded batch.Shape) ([]Ou
 		}
 	}
 	return outputs, nil
-}
-
-// Probe runs a full window of plain words, which any sound model can take.
-func (m *Member) Probe(device int) error {
-	tokens, err := m.Tokenizer.Encode(strings.Repeat("this is a test ", m.Window))
-	if err != nil {
-		return err
-	}
-	sequence := Sequence{Focus: text.Range{Start: 1, End: 2}}
-	sequence.IDs, sequence.Segments, _ = m.Tokenizer.Single.Apply(tokens[:min(len(tokens), m.Window-m.Tokenizer.Single.Overhead())])
-	if _, err := m.Run(device, []Sequence{sequence}, batch.Shape{Sequences: 1, Width: m.Window}); err != nil {
-		return fmt.Errorf("a trial run with the manifest's window failed: %w", err)
-	}
-	return nil
 }

@@ -56,7 +56,7 @@ func Plan[Model comparable](buckets []Bucket[Model], policy Policy, now time.Tim
 		if bucket.Sequences == 0 {
 			continue
 		}
-		capacity := policy.capacity(bucket.Width)
+		capacity := policy.Capacity(bucket.Width)
 		due := bucket.Oldest.Add(policy.MaxWait)
 		switch {
 		case bucket.Sequences < capacity && now.Before(due):
@@ -83,13 +83,13 @@ func nextPart[Model comparable](buckets []Bucket[Model], policy Policy, cut Cut,
 	least := 0
 	for i, bucket := range buckets {
 		width := max(cut.Width, bucket.Width)
-		joining := min(bucket.Sequences, policy.capacity(width)-sequences)
+		joining := min(bucket.Sequences, policy.Capacity(width)-sequences)
 		if joining <= 0 || width > widestMixed || bucket.Model != buckets[cut.Parts[0].Bucket].Model ||
 			slices.ContainsFunc(cut.Parts, func(s Part) bool { return s.Bucket == i }) {
 			continue
 		}
 		padding := sequences*(width-cut.Width) + joining*(width-bucket.Width)
-		saved := policy.RunCost * joining / min(bucket.Sequences, policy.capacity(bucket.Width))
+		saved := policy.RunCost * joining / min(bucket.Sequences, policy.Capacity(bucket.Width))
 		if padding < saved && (best.Sequences == 0 || padding*best.Sequences < least*joining) {
 			best, least = Part{i, joining}, padding
 		}

@@ -25,7 +25,7 @@ func (p Policy) Shape(sequences, width int) Shape {
 	if !p.FixedShapes {
 		return Shape{sequences, width}
 	}
-	padded := max(sequences, p.capacity(width))
+	padded := max(sequences, p.Capacity(width))
 	for half := halve(padded); half >= sequences && half < padded && half*width >= smallestShape; half = halve(padded) {
 		padded = half
 	}
@@ -36,7 +36,7 @@ func (p Policy) Shape(sequences, width int) Shape {
 func (p Policy) Shapes(window int) (shapes []Shape) {
 	for tokens := window; p.FixedShapes && tokens > 0; tokens-- {
 		if width := p.Width(tokens); tokens == window || width == tokens {
-			for sequences := p.capacity(width); sequences > 0; sequences-- {
+			for sequences := p.Capacity(width); sequences > 0; sequences-- {
 				if shape := p.Shape(sequences, width); shape.Sequences == sequences {
 					shapes = append(shapes, shape)
 				}
@@ -46,6 +46,7 @@ func (p Policy) Shapes(window int) (shapes []Shape) {
 	return shapes
 }
 
-func (p Policy) capacity(width int) int { return max(1, p.Tokens/width) }
+// Capacity is the number of sequences in a full batch.
+func (p Policy) Capacity(width int) int { return max(1, p.Tokens/width) }
 
 func halve(sequences int) int { return (sequences + 1) / 2 }
