@@ -31,6 +31,11 @@ func (t Template) Overhead() int {
 
 // Apply gives a sequence's token ids and segment ids, and the position of the last text in them.
 func (t Template) Apply(texts ...[]Token) (ids, segments []int32, last int) {
+	size := len(t)
+	for _, tokens := range texts {
+		size += len(tokens)
+	}
+	ids, segments = make([]int32, 0, size), make([]int32, 0, size)
 	for _, s := range t {
 		if s.text < 0 {
 			ids, segments = append(ids, s.id), append(segments, s.segment)

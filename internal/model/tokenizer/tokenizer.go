@@ -8,6 +8,7 @@ import "C"
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/daulet/tokenizers"
 
@@ -31,30 +32,44 @@ type Tokenizer struct {
 	reserved map[int32]int32
 	// unknownWord is the id that WordPiece gives a whole word for one strange character, or else -1.
 	unknownWord int32
-	// words is nil if a word's tokens can depend on its neighbours.
-	words *knownWords
+	// ascii is nil unless the tokenizer is BERT's.
+	ascii *wordPiece
+}
+
+// definition is what this package reads of a tokenizer.json.
+type definition struct {
+	PostProcessor *postProcessor `json:"post_processor"`
+	AddedTokens   []addedToken   `json:"added_tokens"`
+	Normalizer    struct {
+		Type      string
+		LowerCase bool
+	}
+	PreTokenizer struct{ Type string } `json:"pre_tokenizer"`
+	Model        vocabulary
+}
+
+type addedToken struct {
+	ID      int32
+	Content string
+	Special bool
+}
+
+type vocabulary struct {
+	Type        string `json:"type"`
+	Unknown     string `json:"unk_token"`
+	UnknownID   *int32 `json:"unk_id"`
+	Prefix      string `json:"continuing_subword_prefix"`
+	LongestWord int    `json:"max_input_chars_per_word"`
+	// Pieces has another form for each type.
+	Pieces json.RawMessage `json:"vocab"`
 }
 
 // New reads the content of a tokenizer.json, ignoring its padding and truncation.
-func New(definition []byte) (*Tokenizer, error) {
-	var parsed struct {
-		PostProcessor *postProcessor `json:"post_processor"`
-		AddedTokens   []struct {
-			ID      int32  `json:"id"`
-			Content string `json:"content"`
-			Special bool   `json:"special"`
-		} `json:"added_tokens"`
-		Normalizer   struct{ Type string } `json:"normalizer"`
-		PreTokenizer struct{ Type string } `json:"pre_tokenizer"`
-		Model        struct {
-			Type      string `json:"type"`
-			Unknown   string `json:"unk_token"`
-			UnknownID *int32 `json:"unk_id"`
-		} `json:"model"`
-	}
+func New(content []byte) (*Tokenizer, error) {
+	var parsed definition
 	var fields map[string]json.RawMessage
 	for _, into := range []any{&parsed, &fields} {
-		if err := json.Unmarshal(definition, into); err != nil {
+		if err := json.Unmarshal(content, into); err != nil {
 			return nil, fmt.Errorf("not a tokenizer.json: %w", err)
 		}
 	}
@@ -64,13 +79,7 @@ func New(definition []byte) (*Tokenizer, error) {
 	if t.Single, t.Pair, err = parsed.PostProcessor.templates(); err != nil {
 		return nil, err
 	}
-	if parsed.Normalizer.Type == "BertNormalizer" && parsed.PreTokenizer.Type == "BertPreTokenizer" {
-		t.words = &knownWords{tokens: map[string][]Token{}}
-	}
 	for _, added := range parsed.AddedTokens {
-		if !added.Special { // it may span words, or take the space beside it
-			t.words = nil
-		}
 		if parsed.Model.Type == "WordPiece" && added.Content == parsed.Model.Unknown {
 			t.unknownWord = added.ID
 		}
@@ -78,23 +87,36 @@ func New(definition []byte) (*Tokenizer, error) {
 			t.reserved[added.ID] = *parsed.Model.UnknownID
 		}
 	}
+	if t.unknownWord >= 0 && parsed.readsWordsAlone() {
+		var pieces map[string]int32
+		if err := json.Unmarshal(parsed.Model.Pieces, &pieces); err != nil {
+			return nil, fmt.Errorf("not a WordPiece vocabulary: %w", err)
+		}
+		t.ascii = newWordPiece(parsed.Model, pieces, parsed.Normalizer.LowerCase)
+	}
 
 	delete(fields, "padding")
 	delete(fields, "truncation")
-	if definition, err = json.Marshal(fields); err != nil {
+	if content, err = json.Marshal(fields); err != nil {
 		return nil, err
 	}
-	if t.core, err = tokenizers.FromBytes(definition, tokenizers.WithEncodeSpecialTokens()); err != nil {
+	if t.core, err = tokenizers.FromBytes(content, tokenizers.WithEncodeSpecialTokens()); err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
+// readsWordsAlone is false with an added token that is not special, which may span words or take the space beside it.
+func (d definition) readsWordsAlone() bool {
+	return d.Normalizer.Type == "BertNormalizer" && d.PreTokenizer.Type == "BertPreTokenizer" &&
+		!slices.ContainsFunc(d.AddedTokens, func(added addedToken) bool { return !added.Special })
+}
+
 // Encode gives all the tokens of s and no special ones. s must come from
 // text.Normalize: the library stops at a NUL and shifts offsets at invalid UTF-8.
 func (t *Tokenizer) Encode(s string) ([]Token, error) {
-	if t.words != nil {
-		return t.words.encode(s, t.encodeNatively)
+	if t.ascii != nil {
+		return t.ascii.encode(s, t.encodeNatively)
 	}
 	return t.encodeNatively(s)
 }
