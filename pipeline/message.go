@@ -86,12 +86,12 @@ func (found answers) priority() (highest *float64) {
 // errUnwritable is the fault of an answer that JSON cannot hold, such as a score that is not a number.
 var errUnwritable = errors.New("the answer cannot be written")
 
-func encodeAnswer(taskName string, answer task.Answer) (encodedAnswer, error) {
-	fields, err := Marshal(answer)
+func encodeAnswer(t *task.Task, answer task.Answer) (encodedAnswer, error) {
+	fields, err := t.Marshal(answer)
 	if err != nil {
 		return encodedAnswer{}, fmt.Errorf("%w: %w", errUnwritable, err)
 	}
-	encoded := encodedAnswer{task: taskName, fields: fields, labels: answer.PredictedLabels(), hasOffsets: answer.HasOffsets()}
+	encoded := encodedAnswer{task: t.Name, fields: escapeControls(fields), labels: answer.PredictedLabels(), hasOffsets: answer.HasOffsets()}
 	if labels, ok := answer.(task.LabelsAnswer); ok {
 		encoded.priority = new(labels.Priority)
 	}
@@ -122,10 +122,14 @@ var terminalControls = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
 // Marshal gives one line of JSON that is safe to print on a terminal.
 func Marshal(value any) ([]byte, error) {
 	line, err := json.Marshal(value)
+	return escapeControls(line), err
+}
+
+func escapeControls(line []byte) []byte {
 	if bytes.IndexByte(line, 0x7f) < 0 && bytes.IndexByte(line, 0xc2) < 0 {
-		return line, err
+		return line
 	}
 	return terminalControls.ReplaceAllFunc(line, func(control []byte) []byte {
 		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
-	}), err
+	})
 }

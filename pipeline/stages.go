@@ -145,7 +145,7 @@ func (p *Pipeline) answer(ctx context.Context, flow *batch.Flow, models *inferen
 	defer p.observer.Spent(Decode, time.Now())
 	found = make(answers, len(applying))
 	for i, t := range applying {
-		if found[i], err = encodeAnswer(t.Name, t.Answer(post, predictions, p.taskOptions)); err != nil {
+		if found[i], err = encodeAnswer(t, t.Answer(post, predictions, p.taskOptions)); err != nil {
 			return nil, err
 		}
 	}

@@ -56,11 +56,13 @@ func (e *Engine) predict(ctx context.Context, flow *batch.Flow, models *Models, 
 			}
 			// A screen's decision rests on all of these, whichever are wanted.
 			for _, name := range t.Bundle.MultiLabelTasks() {
-				predictions[name] = p.Pool(name, p.outputs)
+				predictions[name] = task.Prediction{Prediction: p.Pool(name, p.outputs)}
 			}
 		}
 		if t.Kind != bundle.MultiLabelKind {
-			predictions[t.Name] = p.Pool(t.Name, p.outputs)
+			predictions[t.Name] = task.Prediction{Prediction: p.Pool(t.Name, p.outputs)}
+		} else if !all {
+			t.Decide(predictions)
 		}
 	}
 	return predictions, nil

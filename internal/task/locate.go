@@ -29,11 +29,12 @@ type Location struct {
 
 // Locate gives at least one span for each label that t.Located predicts, in the order of t's answer.
 func (t *Task) Locate(post *Post, predictions Predictions) (all []Location) {
-	if t.HasNothingToLocate(predictions) {
+	located := t.Located.decision(predictions)
+	if len(located.answer.Labels) == 0 {
 		return nil
 	}
-	l := t.newLocator(post, predictions)
-	for _, label := range t.Located.labels(predictions).Labels {
+	l := t.newLocator(post, located, predictions[t.Name].Prediction)
+	for _, label := range located.answer.Labels {
 		all = append(all, l.locate(label)...)
 	}
 	slices.SortStableFunc(all, func(a, b Location) int { return cmp.Or(a.Words.Start-b.Words.Start, a.Words.End-b.Words.End) })
@@ -54,12 +55,11 @@ type locator struct {
 	fused []detect.Span
 }
 
-func (t *Task) newLocator(post *Post, predictions Predictions) *locator {
+func (t *Task) newLocator(post *Post, located *decision, spans ensemble.Prediction) *locator {
 	l := &locator{
 		text: post.Text, groups: post.Text.Groups(t.Located.Bundle.GroupWords), phrases: phrase.NewFinder(post.Text),
-		labelHead: t.Located.Head(), spans: predictions[t.Name], spanHead: t.Head(),
+		scores: located.groups, settled: located.settled, labelHead: t.Located.Head(), spans: spans, spanHead: t.Head(),
 	}
-	l.scores, l.settled = t.Located.Groups(predictions)
 	if l.spans.Members != nil {
 		l.fused = detect.Fuse(l.spans.Members, l.spanHead)
 	}

@@ -16,11 +16,30 @@ func (a LabelsAnswer) PredictedLabels() []string { return a.Labels }
 // HasOffsets implements Answer.
 func (LabelsAnswer) HasOffsets() bool { return false }
 
-// labels takes each label's highest score over the sentence groups, so
+// decision is a multi-label task's answer, and the result of Groups that it rests on.
+type decision struct {
+	answer  LabelsAnswer
+	groups  [][]float32
+	settled []bool
+}
+
+// Decide works a multi-label task's answer out once, for Answer and for the task that locates it.
+// The predictions then suit only the present thresholds and cuts.
+func (t *Task) Decide(predictions Predictions) {
+	predictions[t.Name] = Prediction{predictions[t.Name].Prediction, t.decision(predictions)}
+}
+
+func (t *Task) decision(predictions Predictions) *decision {
+	if d := predictions[t.Name].decided; d != nil {
+		return d
+	}
+	groups, settled := t.Groups(predictions)
+	return &decision{labelsAnswer(t.Head(), groups), groups, settled}
+}
+
+// labelsAnswer takes each label's highest score over the sentence groups, so
 // that no amount of bland text around a loaded sentence hides it.
-func (t *Task) labels(predictions Predictions) LabelsAnswer {
-	groups, _ := t.Groups(predictions)
-	head := t.Head()
+func labelsAnswer(head *bundle.Head, groups [][]float32) LabelsAnswer {
 	answer := LabelsAnswer{Labels: []string{}, Scores: make(map[string]float64, len(head.Labels))}
 	for k, label := range head.Labels {
 		score := 0.0
@@ -32,7 +51,9 @@ func (t *Task) labels(predictions Predictions) LabelsAnswer {
 			answer.Labels = append(answer.Labels, label)
 		}
 	}
-	answer.Priority = priority(head, groups)
+	if len(answer.Labels) > 0 {
+		answer.Priority = priority(head, groups)
+	}
 	return answer
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/suasion/suasion/internal/model/bundle"
+	"github.com/suasion/suasion/internal/model/ensemble"
 	"github.com/suasion/suasion/internal/task"
 )
 
@@ -28,7 +29,7 @@ func TestTechniques(t *testing.T) {
 		"no group gives no score":               {fitted, nil, []string{}, 0, 0, 0},
 	} {
 		b := &bundle.Bundle{Manifest: bundle.Manifest{Tasks: map[string]*bundle.Head{bundle.Techniques: &c.head}}}
-		got := task.NewSet(map[string]*bundle.Bundle{bundle.Techniques: b})[0].Answer(&task.Post{}, task.Predictions{bundle.Techniques: {Vectors: c.groups}}, task.Options{})
+		got := task.NewSet(map[string]*bundle.Bundle{bundle.Techniques: b})[0].Answer(&task.Post{}, task.Predictions{bundle.Techniques: {Prediction: ensemble.Prediction{Vectors: c.groups}}}, task.Options{})
 		want := task.LabelsAnswer{Priority: c.priority, Labels: c.predicted, Scores: map[string]float64{"Doubt": c.doubt, "Smears": c.smears}}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", name, diff)

@@ -1,8 +1,6 @@
 package task
 
 import (
-	"slices"
-
 	"github.com/suasion/suasion/internal/model/bundle"
 )
 
@@ -41,9 +39,5 @@ func (t *Task) HasLabel(scores []float32) bool {
 
 // HasNothingToLocate reports whether the task locates another that predicts no label. Its Answer then needs no prediction of its own.
 func (t *Task) HasNothingToLocate(predictions Predictions) bool {
-	if t.Located == nil {
-		return false
-	}
-	groups, _ := t.Located.Groups(predictions)
-	return !slices.ContainsFunc(groups, t.Located.HasLabel)
+	return t.Located != nil && len(t.Located.decision(predictions).answer.Labels) == 0
 }

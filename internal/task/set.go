@@ -22,7 +22,7 @@ func OpenSet(paths ...string) (Set, error) {
 func NewSet(bundles map[string]*bundle.Bundle) (set Set) {
 	for _, name := range slices.Concat(bundle.StandardTasks, slices.Sorted(maps.Keys(bundles))) {
 		if b := bundles[name]; b != nil && set.Named(name) == nil {
-			set = append(set, &Task{Name: name, Spec: b.SpecOf(name), Bundle: b})
+			set = append(set, &Task{Name: name, Spec: b.SpecOf(name), Bundle: b, scoreKeys: newScoreKeys(b.Tasks[name].Labels)})
 		}
 	}
 	for _, t := range set {

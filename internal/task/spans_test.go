@@ -35,7 +35,7 @@ func smears(t *text.Text, groups []float32, spans ensemble.Prediction) []task.Sp
 	for _, score := range groups {
 		techniques.Vectors = append(techniques.Vectors, []float32{0, score})
 	}
-	predictions := task.Predictions{bundle.Techniques: techniques, bundle.Spans: spans}
+	predictions := task.Predictions{bundle.Techniques: {Prediction: techniques}, bundle.Spans: {Prediction: spans}}
 	return spansTask.Answer(&task.Post{Text: t}, predictions, task.Options{OffsetUnit: text.Byte}).(task.SpansAnswer).Spans
 }
 

@@ -16,6 +16,8 @@ type Task struct {
 	Bundle *bundle.Bundle
 	// Located is the task that Locates names. It is nil if no bundle serves that, and Select then fails.
 	Located *Task
+
+	scoreKeys []scoreKey
 }
 
 // Answer is a struct whose JSON fields join the message's common ones.
@@ -34,7 +36,13 @@ type Options struct {
 }
 
 // Predictions holds a post's predictions by task name.
-type Predictions map[string]ensemble.Prediction
+type Predictions map[string]Prediction
+
+// Prediction is the models' output for one task, and what Decide made of it.
+type Prediction struct {
+	ensemble.Prediction
+	decided *decision
+}
 
 // Head is the task's entry in its bundle's manifest.
 func (t *Task) Head() *bundle.Head { return t.Bundle.Tasks[t.Name] }
@@ -79,7 +87,7 @@ func (t *Task) Encode(m *model.Model, post *Post, maxTokens int) (*ensemble.Enco
 func (t *Task) Answer(post *Post, predictions Predictions, options Options) Answer {
 	switch {
 	case t.Kind == bundle.MultiLabelKind:
-		return t.labels(predictions)
+		return t.decision(predictions).answer
 	case t.Kind == bundle.SpansKind && t.Locates != "":
 		return t.locatedSpans(post, predictions, options)
 	case t.Kind == bundle.SpansKind:

@@ -31,7 +31,7 @@ func expectAnswer(t *testing.T, tk *task.Task, post *task.Post, unit text.Unit, 
 	t.Helper()
 	predictions := task.Predictions{}
 	for name, v := range vectors {
-		predictions[name] = ensemble.Prediction{Vectors: v}
+		predictions[name] = task.Prediction{Prediction: ensemble.Prediction{Vectors: v}}
 	}
 	if diff := cmp.Diff(want, tk.Answer(post, predictions, task.Options{OffsetUnit: unit})); diff != "" {
 		t.Error(diff)

@@ -11,6 +11,7 @@ type Prediction struct {
 	// Vectors holds the members' weighted mean for each word (detectors),
 	// sentence group or filler. A word for which no member's
 	// tokenizer gave a token has nil, and so has what the ensemble did not read.
+	// A vector may be part of a graph's output, so nothing may change it.
 	Vectors [][]float32
 	// Members holds each member's own Vectors, but only for a detector that fuses.
 	Members [][][]float32
@@ -21,7 +22,6 @@ type Prediction struct {
 // Pool takes the output of each piece, in the order of Pieces or nil if it did not run, and gives the task's prediction.
 func (e *Encoding) Pool(task string, outputs []model.Output) Prediction {
 	b := e.model.Bundle
-	channels := b.Channels(task)
 	var prediction Prediction
 	size, pool := e.units, e.poolUnits
 	if b.Tasks[task].Detector != nil {
@@ -31,7 +31,7 @@ func (e *Encoding) Pool(task string, outputs []model.Output) Prediction {
 			prediction.Screens = append(prediction.Screens, pool(screen, task, outputs))
 		}
 	}
-	members := newMean(size, channels)
+	members := newMean(size)
 	for _, member := range e.model.Members {
 		if member.Weight == 0 {
 			continue
@@ -53,7 +53,7 @@ func (e *Encoding) Pool(task string, outputs []model.Output) Prediction {
 // poolWords gives each word the mean of its tokens.
 func (e *Encoding) poolWords(member *model.Member, task string, outputs []model.Output) [][]float32 {
 	channels := e.model.Bundle.Channels(task)
-	words := newMean(e.words, channels)
+	words := newMean(e.words)
 	for p, piece := range e.Pieces {
 		if piece.Member != member || outputs[p] == nil {
 			continue
@@ -77,7 +77,8 @@ func (e *Encoding) poolUnits(member *model.Member, task string, outputs []model.
 		}
 		values := outputs[p][task]
 		if units[piece.Unit] == nil {
-			units[piece.Unit] = append([]float32(nil), values...)
+			units[piece.Unit] = slices.Clone(values)
+			continue
 		}
 		for c, v := range values {
 			units[piece.Unit][c] = max(units[piece.Unit][c], v)
@@ -86,36 +87,44 @@ func (e *Encoding) poolUnits(member *model.Member, task string, outputs []model.
 	return units
 }
 
-// mean accumulates a weighted mean of vectors in each of its places.
+// mean accumulates a weighted mean of vectors in each of its places. Most
+// words have one token, and most ensembles one member, so it copies no vector that is its own mean.
 type mean struct {
-	channels int
-	sums     []float32
-	weights  []float32
+	sums    [][]float32
+	weights []float32
+	// owned marks the sums that are not a caller's vector.
+	owned []bool
 }
 
-func newMean(places, channels int) mean {
-	return mean{channels, make([]float32, places*channels), make([]float32, places)}
+func newMean(places int) mean {
+	return mean{make([][]float32, places), make([]float32, places), make([]bool, places)}
 }
 
 func (m mean) add(place int, vector []float32, weight float32) {
-	sum := m.sums[place*m.channels:]
+	m.weights[place] += weight
+	if m.sums[place] == nil && weight == 1 {
+		m.sums[place] = slices.Clip(vector)
+		return
+	}
+	if !m.owned[place] {
+		sum := make([]float32, len(vector))
+		copy(sum, m.sums[place])
+		m.sums[place], m.owned[place] = sum, true
+	}
+	sum := m.sums[place][:len(vector)]
 	for c, v := range vector {
 		sum[c] += weight * v
 	}
-	m.weights[place] += weight
 }
 
 // finish divides the sums in place. Places that got nothing are nil.
 func (m mean) finish() [][]float32 {
-	vectors := make([][]float32, len(m.weights))
-	for place, weight := range m.weights {
-		if weight == 0 {
-			continue
-		}
-		vectors[place] = slices.Clip(m.sums[place*m.channels : (place+1)*m.channels])
-		for c := range vectors[place] {
-			vectors[place][c] /= weight
+	for place, sum := range m.sums {
+		if weight := m.weights[place]; m.owned[place] {
+			for c := range sum {
+				sum[c] /= weight
+			}
 		}
 	}
-	return vectors
+	return m.sums
 }
