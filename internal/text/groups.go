@@ -6,7 +6,7 @@ func (t *Text) Groups(size int) []Range {
 	if len(t.Words) == 0 {
 		return nil
 	}
-	if size == 0 {
+	if size == 0 || len(t.Words) <= size {
 		return []Range{{0, len(t.Words)}}
 	}
 	var groups []Range

@@ -46,6 +46,9 @@ func (t *Text) endsSentence(i int) bool {
 	if word.EndsLine || i == len(t.Words)-1 {
 		return true
 	}
+	if isASCIILetter(rune(t.Normal[word.Normal.End-1])) {
+		return false
+	}
 	bare := strings.Trim(t.Normal[word.Normal.Start:word.Normal.End], `"'()[]*`)
 	last, _ := utf8.DecodeLastRuneInString(bare)
 	return unicode.Is(unicode.Sentence_Terminal, last) && !slices.Contains(abbreviations, strings.ToLower(bare))

@@ -29,9 +29,14 @@ func IsForeign(t *text.Text, tags []string) bool {
 	var whole sums
 	for _, words := range t.Sentences() {
 		for _, sentence := range text.SplitAtInnerEnds(withoutHashtags(t, words)) {
-			weighed := weighWords(sentence)
-			s := sum(weighed)
-			if s.words+s.names >= englishSentence || s.bestClause >= englishClause || whole.count == 0 && opening(weighed) >= englishOpening {
+			var s sums
+			for word := range weighWords(sentence) {
+				// These only grow, so most English posts are known by their first few words.
+				if s.add(word); s.bestClause >= englishClause || whole.count == 0 && s.opening >= englishOpening {
+					return false
+				}
+			}
+			if s.words+s.names >= englishSentence {
 				return false
 			}
 			whole.words, whole.names = whole.words+s.words, whole.names+s.names
@@ -48,6 +53,7 @@ func IsForeign(t *text.Text, tags []string) bool {
 // withoutHashtags leaves them out because posts in every language have English ones.
 func withoutHashtags(t *text.Text, words text.Range) string {
 	var kept strings.Builder
+	kept.Grow(t.NormalRange(words).Len() + 1)
 	for _, word := range t.Words[words.Start:words.End] {
 		if !word.IsHashtag {
 			kept.WriteString(t.Normal[word.Normal.Start:word.Normal.End])
@@ -57,41 +63,33 @@ func withoutHashtags(t *text.Text, words text.Range) string {
 	return kept.String()
 }
 
-func opening(words []evidence) (total float64) {
-	for _, word := range words {
-		if word.inClause <= 0 {
-			break
-		}
-		total += max(word.weight, word.inClause)
-	}
-	return total
-}
-
-// sums has a sentence's evidence from names and from other words, and that of its most English run of words.
+// sums has a sentence's evidence from names and from other words.
 type sums struct {
-	words, names, bestClause float64
+	words, names float64
+	// These are for runs of English words: the latest, the most English, and the one that the sentence opens with.
+	clause, bestClause, opening float64
+	pastOpening                 bool
 	// count is of words, against of those that look foreign, and unknown of those that only their spelling marks so.
 	count, against, unknown int
 }
 
-func sum(words []evidence) (s sums) {
-	clause := 0.0
-	for _, word := range words {
-		if word.isName {
-			s.names += word.weight
-		} else {
-			s.words += word.weight
-		}
-		if s.count++; word.weight < 0 {
-			s.against++
-		}
-		if word.isUnknown {
-			s.unknown++
-		}
-		clause = max(0, clause+word.inClause)
-		s.bestClause = max(s.bestClause, clause)
+func (s *sums) add(word evidence) {
+	if word.isName {
+		s.names += word.weight
+	} else {
+		s.words += word.weight
 	}
-	return s
+	if s.count++; word.weight < 0 {
+		s.against++
+	}
+	if word.isUnknown {
+		s.unknown++
+	}
+	s.clause = max(0, s.clause+word.inClause)
+	s.bestClause = max(s.bestClause, s.clause)
+	if s.pastOpening = s.pastOpening || word.inClause <= 0; !s.pastOpening {
+		s.opening += max(word.weight, word.inClause)
+	}
 }
 
 // claimsForeign knows the tags for "undetermined" and "no language", and the private ones such as X's "qme".

@@ -1,6 +1,7 @@
 package language
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,25 +31,31 @@ const (
 )
 
 // weighWords takes the letters of other scripts in a field for one word.
-func weighWords(sentence string) (words []evidence) {
-	allCapitals := !strings.ContainsFunc(sentence, unicode.IsLower)
-	for _, field := range joinLoneLetters(strings.Fields(sentence)) {
-		if weight := weighOtherScripts(field); weight < 0 {
-			words = append(words, evidence{weight: weight, inClause: weight})
+func weighWords(sentence string) iter.Seq[evidence] {
+	return func(yield func(evidence) bool) {
+		allCapitals, isFirst := !strings.ContainsFunc(sentence, unicode.IsLower), true
+		add := func(e evidence) bool {
+			isFirst = false
+			return yield(e)
 		}
-		isCode := strings.ContainsAny(field, "0123456789_")
-		for word := range strings.FieldsFuncSeq(field, func(r rune) bool { return r != '\'' && !unicode.Is(unicode.Latin, r) }) {
-			if e := weighAsWritten(strings.Trim(word, "'"), len(words) == 0, allCapitals); !isCode || e.weight > 0 {
-				words = append(words, e)
+		for _, field := range joinLoneLetters(strings.Fields(sentence)) {
+			if weight := weighOtherScripts(field); weight < 0 && !add(evidence{weight: weight, inClause: weight}) {
+				return
+			}
+			isCode := strings.ContainsAny(field, "0123456789_")
+			for word := range strings.FieldsFuncSeq(field, func(r rune) bool { return r != '\'' && !unicode.Is(unicode.Latin, r) }) {
+				if e := weighAsWritten(strings.Trim(word, "'"), isFirst, allCapitals); (!isCode || e.weight > 0) && !add(e) {
+					return
+				}
 			}
 		}
 	}
-	return words
 }
 
 // joinLoneLetters reads "g o t o" as "go to". The normaliser leaves spaced letters that hold no long word.
-func joinLoneLetters(fields []string) (joined []string) {
+func joinLoneLetters(fields []string) []string {
 	isWord := func(field string) bool { return len(field) > 1 || !unicode.IsLetter(rune(field[0])) }
+	joined := make([]string, 0, len(fields))
 	for len(fields) > 0 {
 		end := slices.IndexFunc(fields, isWord)
 		if end < 0 {
