@@ -29,8 +29,9 @@ type Pipeline struct {
 	texts  *extract.Extractor
 	engine *inference.Engine
 	cache  cache
-	// admission is shared by all Streams.
+	// These are shared by all Streams.
 	admission *admission
+	runners   *runners
 }
 
 // Open validates the options, loads the models and starts the workers. The caller must call Close.
@@ -43,7 +44,7 @@ func Open(options Options) (*Pipeline, error) {
 }
 
 func open(options Options, config inference.Config) (_ *Pipeline, err error) {
-	p := &Pipeline{cache: newCache(options.CachePosts)}
+	p := &Pipeline{cache: newCache(options.CachePosts), runners: newRunners()}
 	if p.stages, err = newStages(options); err != nil {
 		return nil, err
 	}
@@ -72,4 +73,7 @@ func (p *Pipeline) Reload() error { return p.engine.Reload() }
 func (p *Pipeline) Stalled() time.Duration { return p.engine.Stalled() }
 
 // Close waits for the posts that are being scored, and frees the models. Later calls do nothing.
-func (p *Pipeline) Close() error { return p.engine.Close() }
+func (p *Pipeline) Close() error {
+	defer p.runners.stop()
+	return p.engine.Close()
+}

@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,7 +14,10 @@ import (
 // flight is a record between its admission and its turn to leave.
 type flight struct {
 	weight int64
-	done   chan record.Result
+	// done is closed once result or err is set.
+	done   chan struct{}
+	result record.Result
+	err    error
 	// next gives the stream's following record, or is closed after the last.
 	next chan *flight
 }
@@ -29,6 +34,8 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 	group, ctx := errgroup.WithContext(ctx)
 	window, first := p.admission.newWindow(), make(chan *flight, 1)
 	defer window.close()
+	var working sync.WaitGroup
+	defer working.Wait()
 
 	group.Go(func() error {
 		var flow batch.Flow
@@ -46,7 +53,7 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 				return err
 			}
 			window.hold(f.weight)
-			group.Go(work)
+			p.runners.run(&working, work)
 			last <- f
 			last = f.next
 		}
@@ -58,14 +65,13 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 			if !open {
 				return err
 			}
-			result, _, err := receive(ctx, f.done)
-			if err != nil {
-				return err
+			if _, _, err := receive(ctx, f.done); err != nil || f.err != nil {
+				return cmp.Or(err, f.err)
 			}
 			select {
-			case results <- result:
+			case results <- f.result:
 				window.free(f.weight)
-				p.observer.Ended(result.Outcome, result.Cause)
+				p.observer.Ended(f.result.Outcome, f.result.Cause)
 			case <-ctx.Done():
 				return ctx.Err()
 			}
@@ -76,13 +82,13 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 }
 
 // start extracts a record's post and waits for its admission. The caller must run work, which does the other stages.
-func (p *Pipeline) start(ctx context.Context, flow *batch.Flow, r record.Record) (_ *flight, work func() error, _ error) {
+func (p *Pipeline) start(ctx context.Context, flow *batch.Flow, r record.Record) (_ *flight, work func(), _ error) {
 	in, err := p.extract(ctx, p.records, r)
 	if err != nil {
 		return nil, nil, err
 	}
 	weight := weigh(in.post)
-	f := &flight{weight + int64(r.Memory()/heldBytesPerWeight), make(chan record.Result, 1), make(chan *flight, 1)}
+	f := &flight{weight: weight + int64(r.Memory()/heldBytesPerWeight), done: make(chan struct{}), next: make(chan *flight, 1)}
 	release, err := p.admission.admit(ctx, weight)
 	if err != nil {
 		return nil, nil, err
@@ -93,14 +99,11 @@ func (p *Pipeline) start(ctx context.Context, flow *batch.Flow, r record.Record)
 		release()
 		return nil, nil, err
 	}
-	return f, func() error {
+	return f, func() {
 		defer release()
 		defer p.engine.Release(models)
-		result, err := p.process(ctx, flow, models, in)
-		if err == nil {
-			f.done <- result
-		}
-		return err
+		f.result, f.err = p.process(ctx, flow, models, in)
+		close(f.done)
 	}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -30,6 +31,14 @@ var (
 	}
 )
 
+// buffers spares each batch the growing of its own.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func recycle(buffer *bytes.Buffer) {
+	buffer.Reset()
+	buffers.Put(buffer)
+}
+
 // newCompressor gives nil for "none".
 func newCompressor(name string) (kgo.Compressor, error) {
 	codec, ok := codecs[name]
@@ -44,16 +53,22 @@ func (m *message) encodedSize() int { return m.size() + recordOverhead + headerO
 
 // encodeBatch gives a record batch with its length in front, as a request holds it.
 func encodeBatch(messages []*message, at position, compressor kgo.Compressor) []byte {
-	var records, scratch []byte
+	unpacked, packed := buffers.Get().(*bytes.Buffer), buffers.Get().(*bytes.Buffer)
+	defer recycle(unpacked)
+	defer recycle(packed)
+	var r kmsg.Record
+	var scratch []byte
 	for i, m := range messages {
-		r := kmsg.Record{OffsetDelta: int32(i), Key: m.key, Value: m.value}
+		r = kmsg.Record{OffsetDelta: int32(i), Key: m.key, Value: m.value, Headers: r.Headers[:0]}
 		for _, h := range m.headers {
 			r.Headers = append(r.Headers, kmsg.Header{Key: h.Key, Value: h.Value})
 		}
 		scratch = r.AppendTo(scratch[:0])
 		body := scratch[1:] // after a length of zero
-		records = append(binary.AppendVarint(records, int64(len(body))), body...)
+		unpacked.Write(binary.AppendVarint(unpacked.AvailableBuffer(), int64(len(body))))
+		unpacked.Write(body)
 	}
+	records := unpacked.Bytes()
 
 	now := time.Now().UnixMilli()
 	batch := kmsg.RecordBatch{
@@ -62,8 +77,8 @@ func encodeBatch(messages []*message, at position, compressor kgo.Compressor) []
 		NumRecords: int32(len(messages)), LastOffsetDelta: int32(len(messages) - 1), Records: records,
 	}
 	if compressor != nil {
-		if packed, codec := compressor.Compress(new(bytes.Buffer), records); codec != kgo.CodecError && len(packed) < len(records) {
-			batch.Records, batch.Attributes = packed, int16(codec)
+		if smaller, codec := compressor.Compress(packed, records); codec != kgo.CodecError && len(smaller) < len(records) {
+			batch.Records, batch.Attributes = smaller, int16(codec)
 		}
 	}
 	size := batchOverhead + len(batch.Records)

@@ -76,24 +76,36 @@ func NewHandler(c *cluster.Cluster, settings config.Settings, p *pipeline.Pipeli
 
 // Handler scores records and publishes the results, and only then acknowledges
 // them. Each partition has a stream of its own, so a slow record holds up only its
-// partition. Each of observe sees every result before it is published, on one goroutine.
+// partition. Each of observe sees every result before it is published, one at a time.
 func Handler(p *pipeline.Pipeline, out *producer.Producer, observe ...func(record.Result)) consumer.Handler {
 	return amending(p, out, func(*record.Result) {}, observe)
 }
 
 func amending(p *pipeline.Pipeline, out *producer.Producer, amend func(*record.Result), observe []func(record.Result)) consumer.Handler {
 	return func(ctx context.Context, partitions []<-chan record.Record) error {
-		scored, results := make(chan record.Result), make(chan record.Result)
+		results := make(chan record.Result)
 		stages, ctx := errgroup.WithContext(ctx)
+		var turn sync.Mutex
+		// The lock covers the send, so that results are published in the order in which they were amended.
+		pass := func(result *record.Result) {
+			turn.Lock()
+			defer turn.Unlock()
+			amend(result)
+			for _, see := range observe {
+				see(*result)
+			}
+			select {
+			case results <- *result:
+			case <-ctx.Done():
+			}
+		}
 		var streams sync.WaitGroup
 		for _, records := range partitions {
 			inOrder := make(chan record.Result)
 			stages.Go(func() error { return p.Stream(ctx, records, inOrder) })
 			streams.Go(func() {
 				for result := range inOrder {
-					select {
-					case scored <- result:
-					case <-ctx.Done():
+					if pass(&result); ctx.Err() != nil {
 						return
 					}
 				}
@@ -101,23 +113,8 @@ func amending(p *pipeline.Pipeline, out *producer.Producer, amend func(*record.R
 		}
 		stages.Go(func() error {
 			streams.Wait()
-			close(scored)
+			close(results)
 			return ctx.Err()
-		})
-		stages.Go(func() error {
-			defer close(results)
-			for result := range scored {
-				amend(&result)
-				for _, see := range observe {
-					see(result)
-				}
-				select {
-				case results <- result:
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-			}
-			return nil
 		})
 		stages.Go(func() error { return out.Publish(ctx, results) })
 		return stages.Wait()
