@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
+from .ranges import FixedScale, Ranges, ranges_from_json
 from .recipe import Precision
 
 MICROSOFT = "com.microsoft"
 # Attention and scales by token need 23. CUDA's kernels lag behind new opsets, and what it lacks runs on the CPU.
 _CPU_OPSET, _CUDA_OPSET, _IR_VERSION = 23, 18, 11
 _PARAMETER, _TRANSPOSED, _SCALE = "parameter/", "/transposed", "/scale"
-_SMOOTHING_KEY = "smoothing"
+_SMOOTHING_KEY, _FIXED_KEY = "smoothing", "fixed_scales"
 
 # Products of 8-bit weights can saturate on x86 processors without VNNI; those of 7-bit weights cannot.
 WEIGHT_LIMIT = 63
@@ -44,9 +45,20 @@ def quantise_rows(matrix: NDArray[Any], limit: int) -> tuple[NDArray[np.int8], N
 class Graph:
     """A graph under construction. Values are referred to by their names."""
 
-    def __init__(self, parameters: Mapping[str, Tensor], precision: Precision, smoothing: Mapping[str, Tensor]) -> None:
-        """smoothing has, by layer, what to divide its inputs by before they are rounded to int8."""
-        self._smoothing = {layer: factors.numpy() for layer, factors in smoothing.items()}
+    def __init__(
+        self,
+        parameters: Mapping[str, Tensor],
+        precision: Precision,
+        smoothing: Mapping[str, Tensor],
+        ranges: Ranges | None = None,
+    ) -> None:
+        """smoothing has, by layer, what to divide its inputs by before they are rounded to int8.
+
+        A layer in ranges gets a fixed scale, with smoothing of its own.
+        """
+        self._fixed = {layer: FixedScale.covering(each.cpu()) for layer, each in (ranges or {}).items()}
+        smoothing = {**smoothing, **{layer: fixed.factors for layer, fixed in self._fixed.items()}}
+        self._smoothing = {layer: factors.numpy() for layer, factors in smoothing.items() if factors.max() > 1}
         self.for_cuda = precision == "float16"
         self._parameters = {name: value.detach().float().cpu().numpy() for name, value in parameters.items()}
         self._precision = precision
@@ -114,17 +126,23 @@ class Graph:
         self._embedding_table = [self._store(key, integers), self._store(key + _SCALE, scales[:, None])]
         return self.op("Mul", *(self.to_float(self.op("Gather", part, ids)) for part in self._embedding_table))
 
+    def has_fixed_scale(self, layer: str) -> bool:
+        return self._precision == "int8" and layer in self._fixed
+
     def linear(self, x: str, layer: str, *, exact: bool = False, activated: bool = False) -> str:
+        if self.has_fixed_scale(layer) and not exact:
+            return self._fixed_product(x, layer, self.parameter(f"{layer}.bias"))
         return self.op("Add", self.product(x, layer, exact=exact, activated=activated), self.parameter(f"{layer}.bias"))
 
     def product(self, x: str, layer: str, *, exact: bool = False, activated: bool = False) -> str:
         """A linear layer without its bias. An exact one is never int8. activated says that x is from GELU or ReLU."""
         if exact or self._precision != "int8":
             return self.op("MatMul", x, self.weight(layer, exact=True))
+        if self.has_fixed_scale(layer):
+            return self._fixed_product(x, layer)
         if activated:  # its large channels change with the text
             self._smoothing.pop(layer, None)
-        elif layer in self._smoothing:
-            x = self.op("Mul", x, self.constant(1 / self._smoothing[layer]))
+        x = self._smooth(x, layer)
         integers, scales = self._quantise_weight(layer)
         zero = _ACTIVATED_ZERO if activated else _INT8_LIMIT + 1
         token_scales = self._token_scales(x, activated=activated)
@@ -144,6 +162,16 @@ class Graph:
         if layer in self._smoothing:
             return self.op("Div", matrix, self.constant(self._smoothing[layer][:, None]))
         return matrix
+
+    def _fixed_product(self, x: str, layer: str, bias: str = "") -> str:
+        fixed = self._fixed[layer]
+        scale, zero = self.constant(float(fixed.scale())), self.constant(fixed.zero_point(), np.uint8)
+        tokens = self.op("QuantizeLinear", self._smooth(x, layer), scale, zero)
+        integers, scales = self._quantise_weight(layer)
+        return self.op("MatMulIntegerToFloat", tokens, integers, scale, scales, zero, "", bias, domain=MICROSOFT)
+
+    def _smooth(self, x: str, layer: str) -> str:
+        return self.op("Mul", x, self.constant(1 / self._smoothing[layer])) if layer in self._smoothing else x
 
     def _quantise_weight(self, layer: str) -> tuple[str, str]:
         key = f"{_PARAMETER}{layer}.weight{_TRANSPOSED}"
@@ -186,10 +214,20 @@ class Graph:
                 if f"{_PARAMETER}{layer}.weight{_TRANSPOSED}{_SCALE}" in self._initializers
             )
             smoothing = {layer: self._smoothing[layer].astype(int).tolist() for layer in used}
-            metadata = metadata | {_SMOOTHING_KEY: json.dumps(smoothing, separators=(",", ":"), sort_keys=True)}
+            metadata = metadata | {_SMOOTHING_KEY: _compact_json(smoothing)}
+        if self._fixed:  # a float graph keeps them for an export to int8
+            metadata = metadata | {_FIXED_KEY: _compact_json({k: fixed.to_json() for k, fixed in self._fixed.items()})}
         helper.set_model_props(model, metadata)
         table = onnx.GraphProto(initializer=[self._initializers[name] for name in self._embedding_table])
         return model.SerializeToString(), onnx.ModelProto(graph=table).SerializeToString()
+
+
+def _compact_json(value: Mapping[str, Any]) -> str:
+    return json.dumps(value, separators=(",", ":"), sort_keys=True)
+
+
+def stored_ranges(metadata: Mapping[str, str]) -> Ranges:
+    return {layer: ranges_from_json(each) for layer, each in json.loads(metadata.get(_FIXED_KEY, "{}")).items()}
 
 
 def read_graph(content: bytes) -> tuple[dict[str, Tensor], dict[str, Tensor] | None, dict[str, str]]:

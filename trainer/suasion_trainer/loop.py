@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import torch
 from accelerate import Accelerator
-from torch import Tensor, nn
+from torch import Tensor, distributed, nn
 from tqdm import tqdm
 
 from .batches import Batch
@@ -66,7 +66,12 @@ def _take_steps(
         for group, factor in zip(optimizer.param_groups, (1, step.stage.head_rate_factor), strict=True):
             group["lr"] = step.learning_rate * factor
         optimizer.zero_grad()
-        loss = _backward(member, shared, step, machine, loss_of)
+        # Ranges that stood still would no longer fit the weights.
+        with network.with_fixed_scales() if step.stage.fixed_scales or network.ranges else nullcontext():
+            loss = _backward(member, shared, step, machine, loss_of)
+        if accelerator.num_processes > 1:
+            for layer in sorted(network.ranges):
+                distributed.all_reduce(network.ranges[layer], distributed.ReduceOp.MAX)
         if not torch.nn.utils.clip_grad_norm_(encoder + heads, 1.0).isfinite():
             raise TrainerError(f"training diverged at step {number}: lower the learning rate")
         optimizer.step()

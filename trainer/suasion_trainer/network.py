@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
@@ -14,7 +14,10 @@ from .encoders import family_of
 from .graph import Graph
 from .heads import Head, new_head
 from .outliers import smoothing_factors
+from .ranges import Ranges, rounding_inputs
 from .recipe import STANDARD_TASKS, Precision, Task, TaskName
+
+_RANGES = "ranges/"
 
 
 def module_name(task: str) -> str:
@@ -34,6 +37,9 @@ class Network(nn.Module):
             self.add_module(module_name(name), head)
         # Weights that were read back keep their factors, so that exporting them again rounds nothing.
         self.smoothing: dict[str, Tensor] | None = None
+        self.ranges: Ranges = {}
+        # By the names that they have in a graph, which LoRA changes.
+        self.linear_layers = {k: m for k, m in encoder.named_modules(prefix="encoder") if isinstance(m, nn.Linear)}
 
     def add_lora(self, rank: int) -> None:
         """Freezes the encoder, and gives each of its linear layers a low-rank update to learn."""
@@ -43,12 +49,23 @@ class Network(nn.Module):
         )
 
     def tuned(self) -> dict[str, Tensor]:
-        """The parameters that training changes, to be read or written in place."""
-        return {name: parameter.data for name, parameter in self.named_parameters() if parameter.requires_grad}
+        """The parameters and the ranges that training changes."""
+        return self._trainable() | {_RANGES + layer: each for layer, each in self.ranges.items()}
 
     def load_tuned(self, values: Mapping[str, Tensor]) -> None:
-        for name, parameter in self.tuned().items():
+        """Takes values with or without ranges."""
+        for name, parameter in self._trainable().items():
             parameter.copy_(values[name])
+        for name, layer in self.linear_layers.items():
+            if _RANGES + name in values:
+                self.ranges[name] = values[_RANGES + name].to(layer.weight.device, torch.float32, copy=True)
+
+    def _trainable(self) -> dict[str, Tensor]:
+        return {name: parameter.data for name, parameter in self.named_parameters() if parameter.requires_grad}
+
+    def with_fixed_scales(self) -> AbstractContextManager[None]:
+        """What runs inside sets the ranges, from which an int8 graph then takes its scales."""
+        return rounding_inputs(self.linear_layers, self.ranges)
 
     @contextmanager
     def frozen_in_bfloat16(self) -> Iterator[None]:
@@ -88,7 +105,7 @@ class Network(nn.Module):
         smoothing = self.smoothing if precision == "int8" else {}
         if smoothing is None:
             smoothing = smoothing_factors(merged.eval(), self.config.vocab_size)
-        g = Graph(merged.state_dict(), precision, smoothing)
+        g = Graph(merged.state_dict(), precision, smoothing, self.ranges)
         with g.in_own_floats() if self.family.fits_float16 else nullcontext():
             hidden = self.family.emit(g, self.config, "encoder")
         if g.for_cuda:

@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig,
 from .bundle import CONFIG_KEY, MANIFEST, Parts, StoredBundle
 from .encoders import family_of
 from .errors import TrainerError
-from .graph import read_graph
+from .graph import read_graph, stored_ranges
 from .heads import LabelWords
 from .network import Network, module_name
 from .recipe import HEAD_WIDTH, Member, Task, TaskName, multi_label_tasks
@@ -58,6 +58,7 @@ def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     fresh = [name for name, task in tasks.items() if not bundle.has_head(name, task)]
     untrained = tuple(f"{module_name(name)}." for name in fresh)
     network.smoothing = smoothing and {name: each for name, each in smoothing.items() if not name.startswith(untrained)}
+    network.ranges = {name: each for name, each in stored_ranges(metadata).items() if name in network.linear_layers}
     if fresh:
         log.info("%s has no such head for %s: starting anew there", member.encoder, ", ".join(fresh))
     for name, parameter in network.named_parameters():
@@ -75,7 +76,8 @@ def _narrow(donor: Parts, member: Member, tasks: Mapping[TaskName, Task]) -> Par
     table = donor.network.encoder.get_input_embeddings().get_parameter("weight").data
     sizes = {"vocab_size": len(table), "embedding_size": table.shape[1], "max_position_embeddings": member.window}
     sizes |= {"hidden_size": member.width, "intermediate_size": 4 * member.width}
-    config = AutoConfig.for_model("electra", num_attention_heads=member.width // HEAD_WIDTH, **sizes)
+    # With fixed scales ReLU costs nothing, where GELU would take an eighth of the time.
+    config = AutoConfig.for_model("electra", num_attention_heads=member.width // HEAD_WIDTH, hidden_act="relu", **sizes)
     encoder = AutoModel.from_config(_adapt(config, member))
     encoder.get_input_embeddings().weight.data.copy_(table)
     name = f"{member.layers} layers of {member.width} on the embeddings of {donor.pretrained}"

@@ -116,6 +116,7 @@ class Stage(Section):
     cycle: Literal["stage", "epoch"] = "stage"
     average_from: PositiveInt | None = None
     mask_tokens: bool = False
+    fixed_scales: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -66,6 +66,7 @@ def _with_new_screen(source: Path, entries: Sequence[Mapping[str, Any]], texts: 
         epochs=max(_EPOCHS, math.ceil(_LEAST_TEXTS_SEEN / texts)),
         learning_rate=_LEARNING_RATE,
         head_rate_factor=1,
+        fixed_scales=True,
     )
     shape = {"width": _WIDTH, "layers": _LAYERS, "dropout": 0, "weight": 0, "tier": 1, "stages": [stage]}
     return [*members, members[0].model_copy(update=shape)]

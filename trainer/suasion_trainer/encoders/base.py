@@ -12,7 +12,7 @@ from ..batches import Batch
 from ..errors import TrainerError
 from ..graph import MICROSOFT, Graph
 
-_ACTIVATIONS = {"gelu": "Gelu", "gelu_new": "FastGelu"}
+_GELUS = {"gelu": "Gelu", "gelu_new": "FastGelu"}
 _MASKED = 1e9
 
 
@@ -43,8 +43,8 @@ def require(condition: bool, config: PreTrainedConfig, need: str) -> None:
         raise TrainerError(f"cannot export a {config.model_type} encoder unless it {need}")
 
 
-def require_gelu(config: PreTrainedConfig) -> None:
-    require(config.hidden_act in _ACTIVATIONS, config, "uses GELU")
+def require_activation(config: PreTrainedConfig) -> None:
+    require(config.hidden_act in (*_GELUS, "relu"), config, "uses GELU or ReLU")
 
 
 def attend(g: Graph, qkv: list[str], heads: int, *, added: str = "", alone: bool = False, **attributes: Any) -> str:
@@ -95,9 +95,16 @@ def finish_layer(g: Graph, config: PreTrainedConfig, layer: str, attended: str, 
 
 
 def feed_forward(g: Graph, config: PreTrainedConfig, layer: str, x: str) -> str:
-    wide = g.op(_ACTIVATIONS[config.hidden_act], g.linear(x, f"{layer}.intermediate.dense"), domain=MICROSOFT)
-    narrow = g.linear(wide, f"{layer}.output.dense", activated=True)
+    wide, output = g.linear(x, f"{layer}.intermediate.dense"), f"{layer}.output.dense"
+    narrow = g.linear(_activate(g, config, wide, fixed_scale=g.has_fixed_scale(output)), output, activated=True)
     return add_and_normalise(g, config, f"{layer}.output.LayerNorm", narrow, x)
+
+
+def _activate(g: Graph, config: PreTrainedConfig, x: str, *, fixed_scale: bool) -> str:
+    if config.hidden_act == "relu":
+        return x if fixed_scale else g.op("Relu", x)  # rounding to a range that starts at zero does the same
+    # FastGelu is within 0.0005 of GELU, which is far less than the rounding that follows.
+    return g.op("FastGelu" if fixed_scale else _GELUS[config.hidden_act], x, domain=MICROSOFT)
 
 
 def by_bucket(g: Graph, parameter: str, buckets: Tensor) -> str:

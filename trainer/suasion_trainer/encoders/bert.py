@@ -6,12 +6,12 @@ from transformers import PreTrainedConfig
 
 from ..errors import TrainerError
 from ..graph import Graph
-from .base import Family, add_and_normalise, by_distance, finish_layer, require, require_gelu, self_attend
+from .base import Family, add_and_normalise, by_distance, finish_layer, require, require_activation, self_attend
 
 
 class Bert(Family):
     def check(self, config: PreTrainedConfig, window: int) -> None:
-        require_gelu(config)
+        require_activation(config)
         require(getattr(config, "position_embedding_type", "absolute") == "absolute", config, "has absolute positions")
         if window > (longest := config.max_position_embeddings - self.first_position(config)):
             raise TrainerError(f"the window is {window} tokens, and the encoder reads at most {longest}")

@@ -9,14 +9,14 @@ from transformers import PreTrainedConfig
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
 from ..graph import Graph
-from .base import Family, attend, by_distance, finish_layer, normalise, require, require_gelu
+from .base import Family, attend, by_distance, finish_layer, normalise, require, require_activation
 
 
 class Deberta(Family):
     """The first version, as in deberta-large and deberta-xlarge."""
 
     def check(self, config: PreTrainedConfig, window: int) -> None:
-        require_gelu(config)
+        require_activation(config)
         relative = config.relative_attention and sorted(config.pos_att_type or []) == ["c2p", "p2c"]
         require(relative and not config.position_biased_input, config, "has relative positions alone, both ways")
         plain = getattr(config, "embedding_size", config.hidden_size) == config.hidden_size
