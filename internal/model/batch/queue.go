@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sort"
 	"sync"
@@ -91,6 +92,8 @@ func (q *Queue[Model, Sequence]) Shrink(failed Shape) {
 // Take blocks until the planner cuts a batch or ctx ends.
 func (q *Queue[Model, Sequence]) Take(ctx context.Context) (Batch[Model, Sequence], error) {
 	for ctx.Err() == nil {
+		// A worker that has just been woken would run ahead of those who are about to put more, and take a batch of one.
+		runtime.Gosched()
 		batch, wake := q.cut()
 		if len(batch.Sequences) > 0 {
 			q.signal() // another idle worker takes over the sequences and the timer
