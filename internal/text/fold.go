@@ -80,12 +80,13 @@ func dropDecoration(word string) string {
 func mostlyLatin(s string) bool {
 	balance := 0
 	for _, r := range s {
-		if !unicode.IsLetter(r) {
-			continue
-		}
-		if r < utf8.RuneSelf || isLatin(r) {
+		switch {
+		case isASCIILetter(r):
 			balance++
-		} else if _, twin := twins[r]; !twin && !unicode.Is(unicode.Common, r) {
+		case r < utf8.RuneSelf || !unicode.IsLetter(r):
+		case isLatin(r):
+			balance++
+		case twins[r] == 0 && !unicode.Is(unicode.Common, r):
 			balance--
 		}
 	}

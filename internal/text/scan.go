@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,22 +24,23 @@ type scanner struct {
 }
 
 func (s *scanner) scan() []scannedWord {
-	s.words = make([]scannedWord, 0, min(1+strings.Count(s.original, " "), 1024))
-	for rest := 0; ; {
-		gap := strings.IndexFunc(s.original[rest:], func(r rune) bool { return !isSpace(r) })
-		if gap < 0 {
-			return s.words
+	s.words = make([]scannedWord, 0, min(2+strings.Count(s.original, " "), 1024))
+	start := 0
+	for i, r := range s.original {
+		if r > ' ' && r < utf8.RuneSelf || !isSpace(r) {
+			continue
 		}
-		start := rest + gap
-		if len(s.words) > 0 && strings.ContainsAny(s.original[rest:start], "\n\r\v\f\u0085\u2028\u2029") {
+		if start < i {
+			s.addField(Range{start, i})
+		}
+		if start = i + utf8.RuneLen(r); r != ' ' && len(s.words) > 0 && strings.ContainsRune("\n\r\v\f\u0085\u2028\u2029", r) {
 			s.words[len(s.words)-1].EndsLine = true
 		}
-		rest = len(s.original)
-		if length := strings.IndexFunc(s.original[start:], isSpace); length >= 0 {
-			rest = start + length
-		}
-		s.addField(Range{start, rest})
 	}
+	if start < len(s.original) {
+		s.addField(Range{start, len(s.original)})
+	}
+	return s.words
 }
 
 // addField takes a run of characters between white space.
@@ -66,7 +68,11 @@ func (s *scanner) addField(field Range) {
 
 // isPlain is true of most words: letters, and perhaps a closing sign.
 func isPlain(field string) bool {
-	return !strings.ContainsFunc(strings.TrimRight(field, ".,!?"), func(r rune) bool { return !isASCIILetter(r) && r != '\'' })
+	letters := 0
+	for letters < len(field) && (isASCIILetter(rune(field[letters])) || field[letters] == '\'') {
+		letters++
+	}
+	return letters == len(field) || strings.TrimLeft(field[letters:], ".,!?") == ""
 }
 
 // addBesideAddress drops the punctuation that belonged to an address, but keeps the end of a sentence.
@@ -134,7 +140,12 @@ func (s *scanner) add(place Range, form string, isHashtag bool) {
 
 // dropEmojiBetweenWords reads "wake 👏 up" as "wake up". An emoji that ends a sentence or a line stays.
 func dropEmojiBetweenWords(words []scannedWord) []scannedWord {
-	isPicture := func(w scannedWord) bool { return strings.TrimFunc(w.form, isEmojiPart) == "" }
+	isPicture := func(w scannedWord) bool {
+		return !strings.ContainsFunc(w.form, func(r rune) bool { return !isEmojiPart(r) })
+	}
+	if !slices.ContainsFunc(words, isPicture) {
+		return words
+	}
 	kept := words[:0]
 	for i := 0; i < len(words); {
 		end := i

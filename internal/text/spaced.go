@@ -16,7 +16,9 @@ func joinSpacedLetters(original string, words []scannedWord) []scannedWord {
 		for end < len(words) && continuesRun(original, words[end-1], words[end]) {
 			end++
 		}
-		if run := words[i:end]; len(run) < 3 {
+		if run := words[i:end]; len(run) < 3 && len(joined) == i {
+			joined = words[:end] // nothing has moved yet
+		} else if len(run) < 3 {
 			joined = append(joined, run...)
 		} else {
 			joined = append(joined, joinRun(run)...)

@@ -6,7 +6,6 @@ import (
 	"sort"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Version names the normalising rules. A bundle records the version it was
@@ -88,9 +87,6 @@ func normalize(original string, keepAll bool) *Text {
 
 // The blank Braille pattern and the Hangul fillers are not white space to Unicode, but they look like it.
 func isSpace(r rune) bool {
-	if r > ' ' && r < utf8.RuneSelf {
-		return false
-	}
 	return unicode.IsSpace(r) || r == '\u2800' || r == '\u3164' || r == '\uffa0'
 }
 
