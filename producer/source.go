@@ -1,10 +1,11 @@
 package producer
 
 import (
-	"encoding/json"
 	"errors"
 	"strconv"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/suasion/suasion/pipeline/record"
 )
@@ -34,13 +35,11 @@ func SourceOf(message record.Record) (record.Source, bool) {
 	if !ok {
 		return record.Source{}, false
 	}
-	if message.Value == nil {
-		source.Timestamp, _ = time.Parse(time.RFC3339Nano, headers[HeaderSourceTimestamp])
-		return source, true
+	stamp := headers[HeaderSourceTimestamp]
+	if message.Value != nil {
+		stamp = gjson.GetBytes(message.Value, "source.timestamp").Str
 	}
-	var value struct{ Source struct{ Timestamp time.Time } }
-	_ = json.Unmarshal(message.Value, &value) // the headers are enough without a time
-	source.Timestamp = value.Source.Timestamp
+	source.Timestamp, _ = time.Parse(time.RFC3339Nano, stamp) // the headers are enough without a time
 	return source, true
 }
 

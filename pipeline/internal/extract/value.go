@@ -30,15 +30,23 @@ type value struct {
 }
 
 func parseObject(content []byte) (*value, error) {
-	// gjson's own check has no limit on nesting, and does not say where the fault is.
-	if !json.Valid(content) {
+	raw := string(content)
+	if !isJSON(raw) {
 		return nil, syntaxFault(content)
 	}
-	root := &value{raw: strings.TrimSpace(string(content))}
+	root := &value{raw: strings.TrimSpace(raw)}
 	if root.raw[0] != '{' {
 		return nil, errors.New("the record is JSON, but not an object")
 	}
 	return root, nil
+}
+
+// isJSON prefers gjson's check, which is four times as fast, but has no limit on nesting.
+func isJSON(s string) bool {
+	if strings.Count(s, "{")+strings.Count(s, "[") > maxNesting {
+		return json.Valid([]byte(s))
+	}
+	return gjson.Valid(s)
 }
 
 func syntaxFault(content []byte) error {
@@ -59,7 +67,7 @@ func (v *value) open() map[string]*value {
 	}
 	v.opened = true
 	content := v.raw
-	if inner, ok := v.text(); ok && json.Valid([]byte(inner)) {
+	if inner, ok := v.text(); ok && isJSON(inner) {
 		content = strings.TrimSpace(inner)
 	}
 	switch content[0] {
