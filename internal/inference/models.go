@@ -1,8 +1,13 @@
 package inference
 
 import (
+	"cmp"
 	"errors"
+	"runtime"
+	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/suasion/suasion/internal/model"
 	"github.com/suasion/suasion/internal/model/batch"
@@ -35,17 +40,29 @@ func loadModels(config Config, wanted []string) (*Models, error) {
 	if s.Tasks, err = served.Select(wanted); err != nil {
 		return nil, err
 	}
-	for _, t := range s.Tasks {
-		for _, needed := range t.WithNeeds() {
-			if s.loaded[needed.Bundle] != nil {
-				continue
-			}
-			m, err := openModel(needed.Bundle, config)
-			if err != nil {
-				return nil, errors.Join(err, s.close())
-			}
-			s.loaded[needed.Bundle] = m
+	var bundles []*bundle.Bundle
+	for _, t := range inOrderOfNeed(s.Tasks) {
+		if !slices.Contains(bundles, t.Bundle) {
+			bundles = append(bundles, t.Bundle)
 		}
+	}
+	opened, errs := make([]*model.Model, len(bundles)), make([]error, len(bundles))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, b := range bundles {
+		group.Go(func() error {
+			opened[i], errs[i] = openModel(b, config)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	for _, m := range opened {
+		if m != nil {
+			s.loaded[m.Bundle] = m
+		}
+	}
+	if err := cmp.Or(errs...); err != nil {
+		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
 }

@@ -88,11 +88,7 @@ func New(content []byte) (*Tokenizer, error) {
 		}
 	}
 	if t.unknownWord >= 0 && parsed.readsWordsAlone() {
-		var pieces map[string]int32
-		if err := json.Unmarshal(parsed.Model.Pieces, &pieces); err != nil {
-			return nil, fmt.Errorf("not a WordPiece vocabulary: %w", err)
-		}
-		t.ascii = newWordPiece(parsed.Model, pieces, parsed.Normalizer.LowerCase)
+		t.ascii = newWordPiece(parsed.Model, parsed.Normalizer.LowerCase)
 	}
 
 	delete(fields, "padding")

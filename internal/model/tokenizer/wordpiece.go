@@ -3,6 +3,8 @@ package tokenizer
 import (
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/suasion/suasion/internal/text"
 )
 
@@ -16,13 +18,16 @@ type wordPiece struct {
 	lowerCase    bool
 }
 
-func newWordPiece(model vocabulary, pieces map[string]int32, lowerCase bool) *wordPiece {
-	w := &wordPiece{first: pieces, later: map[string]int32{}, unknown: pieces[model.Unknown], longestWord: model.LongestWord, lowerCase: lowerCase}
-	for piece, id := range pieces {
-		if rest, continues := strings.CutPrefix(piece, model.Prefix); continues {
-			w.later[rest] = id
+func newWordPiece(model vocabulary, lowerCase bool) *wordPiece {
+	const usualPieces = 30_000
+	w := &wordPiece{first: make(map[string]int32, usualPieces), later: map[string]int32{}, longestWord: model.LongestWord, lowerCase: lowerCase}
+	for piece, id := range gjson.ParseBytes(model.Pieces).ForEach {
+		if rest, continues := strings.CutPrefix(piece.Str, model.Prefix); continues {
+			w.later[rest] = int32(id.Int())
 		}
+		w.first[piece.Str] = int32(id.Int())
 	}
+	w.unknown = w.first[model.Unknown]
 	return w
 }
 
