@@ -1,8 +1,11 @@
 package pipeline
 
 import (
-	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/suasion/suasion/pipeline/record"
 )
@@ -14,11 +17,11 @@ var sharedFields = []string{"schema", "id", "outcome", "task", "author", "source
 // the priority, and each task's answer under the task's name, which unmarshals into
 // an Answer. A result that was not scored has a reason in place of the last three.
 func Combined(result record.Result) ([]byte, error) {
-	envelope := newEnvelope(result)
+	var e envelope
 	if result.Outcome == record.Scored {
-		envelope.Text, envelope.Priority = result.Text, result.Priority
+		e.text, e.priority = result.Text, result.Priority
 	}
-	object, err := Marshal(envelope)
+	object, err := e.marshal(result, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -26,22 +29,22 @@ func Combined(result record.Result) ([]byte, error) {
 		if !message.IsAnswer() {
 			continue
 		}
-		answer, err := answerIn(message.Value)
-		if err != nil {
-			return nil, err
+		if !gjson.ValidBytes(message.Value) {
+			return nil, fmt.Errorf("the message for %s is not JSON", message.Task)
 		}
-		object = fmt.Appendf(object[:len(object)-1], ",%q:%s}", message.Task, answer)
+		object = fmt.Appendf(object[:len(object)-1], ",%q:{%s}}", message.Task, ownFields(message.Value))
 	}
 	return object, nil
 }
 
-func answerIn(message []byte) ([]byte, error) {
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(message, &fields); err != nil {
-		return nil, err
+// ownFields gives a message's other fields, in alphabetical order and with commas between them.
+func ownFields(message []byte) string {
+	var fields []string
+	for name, value := range gjson.ParseBytes(message).ForEach {
+		if !slices.Contains(sharedFields, name.Str) {
+			fields = append(fields, name.Raw+":"+value.Raw)
+		}
 	}
-	for _, name := range sharedFields {
-		delete(fields, name)
-	}
-	return Marshal(fields)
+	slices.Sort(fields)
+	return strings.Join(fields, ",")
 }

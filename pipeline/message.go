@@ -8,42 +8,15 @@ import (
 	"regexp"
 
 	"github.com/suasion/suasion/internal/task"
-	"github.com/suasion/suasion/internal/text"
 	"github.com/suasion/suasion/pipeline/record"
 )
 
 // Schema is the version of the output messages.
 const Schema = 1
 
-// envelope is the fields that every message has. Source is nil for a record from a file.
-type envelope struct {
-	Schema  int                        `json:"schema"`
-	ID      string                     `json:"id"`
-	Outcome record.Outcome             `json:"outcome"`
-	Reason  string                     `json:"reason,omitempty"`
-	Task    string                     `json:"task,omitempty"`
-	Model   string                     `json:"model,omitempty"`
-	Author  string                     `json:"author,omitempty"`
-	Source  *record.Source             `json:"source,omitempty"`
-	Fields  map[string]json.RawMessage `json:"fields,omitempty"`
-	// OffsetUnit is set if the answer has offsets, and Text too if they index no field of the record.
-	OffsetUnit text.Unit `json:"offset_unit,omitempty"`
-	Text       string    `json:"text,omitempty"`
-	// Priority is set for a multi-label task's answer.
-	Priority *float64 `json:"priority,omitempty"`
-}
-
-func newEnvelope(result record.Result) envelope {
-	e := envelope{Schema: Schema, ID: result.ID, Outcome: result.Outcome, Reason: result.Reason, Author: result.Author, Fields: result.Fields}
-	if source := result.Record.Source; source.Topic != "" {
-		e.Source = &source
-	}
-	return e
-}
-
 // listed adds the message on the skipped topic that gives the result's outcome and cause.
 func listed(result record.Result, in extracted) record.Result {
-	value, err := Marshal(newEnvelope(result))
+	value, err := envelope{}.marshal(result, nil)
 	if err != nil {
 		return in.failed(record.Unreadable, err)
 	}
@@ -99,21 +72,14 @@ func encodeAnswer(t *task.Task, answer task.Answer) (encodedAnswer, error) {
 }
 
 func (s stages) message(result record.Result, in extracted, t *task.Task, answer encodedAnswer) ([]byte, error) {
-	envelope := newEnvelope(result)
-	envelope.Task, envelope.Model, envelope.Priority = t.Name, t.ModelID(), answer.priority
+	e := envelope{task: t.Name, model: t.ModelID(), priority: answer.priority}
 	if answer.hasOffsets {
-		envelope.OffsetUnit = s.taskOptions.OffsetUnit
+		e.offsetUnit = s.taskOptions.OffsetUnit
 		if in.post.Rebuilt {
-			envelope.Text = in.post.Text
+			e.text = in.post.Text
 		}
 	}
-	common, err := Marshal(envelope)
-	if err != nil {
-		return nil, err
-	}
-	// {common} and {own} become {common,own}.
-	common[len(common)-1] = ','
-	return append(common, answer.fields[1:]...), nil
+	return e.marshal(result, answer.fields)
 }
 
 // JSON allows these control characters unescaped, and terminals obey them.

@@ -22,6 +22,9 @@ const (
 	Decode    Stage = "decode"
 )
 
+// Stages lists them all.
+func Stages() []Stage { return []Stage{Extract, Normalise, Language, Tokenise, Queue, Infer, Decode} }
+
 // Observer is told what the pipeline does, from many goroutines. It must not block.
 type Observer interface {
 	Spent(stage Stage, since time.Time)

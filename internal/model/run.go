@@ -3,7 +3,6 @@ package model
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/suasion/suasion/internal/model/batch"
@@ -22,7 +21,7 @@ type Sequence struct {
 // Output is a sequence's values by task: one vector, or for a detector one for each token.
 type Output map[string][]float32
 
-func isNotFinite(v float32) bool { return !(v >= -math.MaxFloat32 && v <= math.MaxFloat32) }
+func isNotFinite(v float32) bool { return v-v != 0 }
 
 func inputNames(manifest *bundle.Manifest) []string {
 	names := []string{"input_ids", "attention_mask", "token_type_ids"}

@@ -188,5 +188,5 @@ func ID(bundles ...*Bundle) string {
 			hash = sha256.Sum256(append(hash[:], b.hash[:]...))
 		}
 	}
-	return fmt.Sprintf("%s@%x", bundles[0].Name, hash[:4])
+	return bundles[0].Name + "@" + hex.EncodeToString(hash[:4])
 }

@@ -109,7 +109,11 @@ type Quality struct {
 }
 
 // TaskNames lists the bundle's tasks in alphabetical order.
-func (m *Manifest) TaskNames() []string { return slices.Sorted(maps.Keys(m.Tasks)) }
+func (m *Manifest) TaskNames() []string {
+	names := slices.AppendSeq(make([]string, 0, len(m.Tasks)), maps.Keys(m.Tasks))
+	slices.Sort(names)
+	return names
+}
 
 // TermsOfUse gives Terms, led by the restriction to research if they do not state it themselves.
 func (m *Manifest) TermsOfUse() string {

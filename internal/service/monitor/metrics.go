@@ -20,7 +20,7 @@ type Metrics struct {
 
 	records, labels, settled, reloads    *prometheus.CounterVec
 	tokens, padding, outOfMemory, cached prometheus.Counter
-	stages                               *prometheus.HistogramVec
+	stages                               map[pipeline.Stage]prometheus.Observer
 	flagged                              prometheus.Counter
 	batchSize, latency, priority         prometheus.Histogram
 }
@@ -32,9 +32,6 @@ func New() *Metrics {
 	with := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
-	}
-	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
-		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
 	}
 	m := &Metrics{
 		registry:    registry,
@@ -51,7 +48,7 @@ func New() *Metrics {
 			Name: "suasion_priority", Help: "Priorities of the scored posts. One with no label has 0.",
 			Buckets: []float64{0, 0.2, 0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99},
 		}),
-		stages: histogram("suasion_stage_seconds", "Time in each stage.", prometheus.ExponentialBuckets(1e-5, 4, 12), "stage"),
+		stages: map[pipeline.Stage]prometheus.Observer{},
 		batchSize: with.NewHistogram(prometheus.HistogramOpts{
 			Name: "suasion_batch_rows", Help: "Sequences in a batch.", Buckets: prometheus.ExponentialBuckets(1, 2, 10),
 		}),
@@ -59,6 +56,12 @@ func New() *Metrics {
 			Name: "suasion_latency_seconds", Help: "Time from a record's timestamp to the acknowledgement of its output.",
 			Buckets: prometheus.ExponentialBuckets(0.005, 2, 20),
 		}),
+	}
+	stages := with.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "suasion_stage_seconds", Help: "Time in each stage.", Buckets: prometheus.ExponentialBuckets(1e-5, 4, 12),
+	}, []string{"stage"})
+	for _, stage := range pipeline.Stages() {
+		m.stages[stage] = stages.WithLabelValues(string(stage))
 	}
 	// An alert on an increase misses the first event of a series that starts at 1.
 	m.reloads.WithLabelValues("failed")
@@ -70,7 +73,7 @@ func New() *Metrics {
 
 // Spent implements pipeline.Observer.
 func (m *Metrics) Spent(stage pipeline.Stage, since time.Time) {
-	m.stages.WithLabelValues(string(stage)).Observe(time.Since(since).Seconds())
+	m.stages[stage].Observe(time.Since(since).Seconds())
 }
 
 // Batch implements pipeline.Observer.
