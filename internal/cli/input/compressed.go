@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 
 	"github.com/klauspost/compress/zstd"
@@ -31,7 +32,7 @@ func decompress(r *bufio.Reader) (io.Reader, error) {
 	case isZstd(start):
 		var header zstd.Header
 		start, _ = r.Peek(zstd.HeaderMaxSize)
-		if header.Decode(start) == nil && (header.WindowSize >= largeZstdWindow || header.SingleSegment && header.FrameContentSize >= largeZstdWindow) {
+		if os.Getenv("GOGC") == "" && header.Decode(start) == nil && (header.WindowSize >= largeZstdWindow || header.SingleSegment && header.FrameContentSize >= largeZstdWindow) {
 			debug.SetGCPercent(largeWindowGCPercent)
 		}
 		// With a concurrency of 1 it starts no goroutine, and so needs no closing.
