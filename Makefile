@@ -65,7 +65,7 @@ test-importer: program
 	scripts/check-importer.sh
 
 test-trainer: trainer
-	cd trainer && ../.venv/bin/pytest -m "not hub and not docs"
+	cd trainer && ../.venv/bin/pytest -m "not hub and not docs and not cuda"
 
 test-hub: trainer
 	cd trainer && ../.venv/bin/pytest -m hub

@@ -45,8 +45,10 @@ test-dist: dist wheel
 	scripts/check-trainer-package.sh $(WHEEL)
 
 # With no GPU in sight the CUDA build must refuse to start, and its float16 models must still serve on a CPU.
+# Stand-ins for the CUDA libraries then show which kernels a GPU would be given.
 test-cuda-build:
 	$(MAKE) build DEVICE=cuda
 	CUDA_VISIBLE_DEVICES= bin/suasion demo --device cuda 2>&1 | \
 		grep -E "CUDA cannot be used on GPU 0.*(libcu[a-zA-Z]*\.so|CUDA failure)"
 	bin/suasion demo --models models/starter-cuda
+	cd trainer && ../.venv/bin/pytest -m cuda

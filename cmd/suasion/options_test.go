@@ -42,9 +42,9 @@ func TestAWrongOptionIsNamedByItsSetting(t *testing.T) {
 
 func TestEachDeviceHasItsOwnDefaults(t *testing.T) {
 	for args, want := range map[string]string{
-		"--workers 3":   "[] 3 {256 0s 0 false}",
-		"--device cuda": "[0] 2 {16384 0s 0 true}",
-		"--device cuda --gpus 2,0 --batch-tokens 99": "[2 0] 2 {99 0s 0 true}",
+		"--workers 3":   "[] 3 {256 0s 0 false false}",
+		"--device cuda": "[0] 2 {16384 0s 0 true false}",
+		"--device cuda --gpus 2,0 --batch-tokens 99": "[2 0] 2 {99 0s 0 true false}",
 	} {
 		s, err := settingsOf(t, strings.Fields(args)...)
 		runtime := inference.Runtime(optionsOf(s).Runtime)

@@ -3,6 +3,7 @@ package inference
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,7 +19,9 @@ func (e *Engine) load(tasks []string) (*Models, error) {
 		if err != nil {
 			return nil, err
 		}
-		models.policy = policy
+		if models.policy = policy; models.arePacked() {
+			models.policy = policy.ForPacked()
+		}
 		if err = e.warm(models); err == nil {
 			return models, nil
 		}
@@ -28,6 +31,15 @@ func (e *Engine) load(tasks []string) (*Models, error) {
 		}
 		e.observer.OutOfMemory()
 	}
+}
+
+func (s *Models) arePacked() bool {
+	for _, m := range s.loaded {
+		if slices.ContainsFunc(m.Members, func(member *model.Member) bool { return !member.Packed() }) {
+			return false
+		}
+	}
+	return true
 }
 
 // warm tries every member, so that a broken one fails the load, and no post waits for a thread's first

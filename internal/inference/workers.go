@@ -114,7 +114,7 @@ func (e *Engine) run(member *model.Member, w worker, width int, jobs []*job) {
 	var err error
 	w.share(func() { outputs, err = member.Run(w.device, sequences, shape) })
 	e.observer.Spent(Infer, started)
-	e.observer.Batch(len(sequences), tokens, shape.Sequences*min(width, member.Window))
+	e.observer.Batch(len(sequences), tokens, member.Computed(len(sequences), tokens, shape))
 
 	if errors.Is(err, onnx.ErrOutOfMemory) && shape.Sequences > 1 {
 		e.queue.Shrink(shape)

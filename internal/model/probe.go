@@ -1,20 +1,23 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/suasion/suasion/internal/model/batch"
+	"github.com/suasion/suasion/internal/model/onnx"
 	"github.com/suasion/suasion/internal/text"
 )
 
 // Probe tries a full window, which any sound model can take.
 func (m *Member) Probe(device int) error {
-	if err := m.Try(device, batch.Shape{Sequences: 1, Width: m.Window}); err != nil {
-		return fmt.Errorf("a trial run with the manifest's window failed: %w", err)
+	err := m.Try(device, batch.Shape{Sequences: 1, Width: m.Window})
+	if err == nil || errors.Is(err, onnx.ErrNoCuDNN) {
+		return err
 	}
-	return nil
+	return fmt.Errorf("a trial run with the manifest's window failed: %w", err)
 }
 
 // Try runs a batch that plain words fill to the brim, so that it needs as much memory as any of its shape.

@@ -68,6 +68,7 @@ class Graph:
         self._inputs: dict[str, onnx.ValueInfoProto] = {}
         self._outputs: list[onnx.ValueInfoProto] = []
         self._embedding_table: list[str] = []
+        self._functions: dict[str, onnx.FunctionProto] = {}
 
     @contextmanager
     def in_own_floats(self) -> Iterator[None]:
@@ -76,9 +77,14 @@ class Graph:
         yield
         self._float = np.float32
 
-    def input(self, name: str) -> str:
-        self._inputs[name] = helper.make_tensor_value_info(name, TensorProto.INT64, ["rows", "width"])
+    def input(self, name: str, kind: int = TensorProto.INT64, shape: Sequence[str] = ("rows", "width")) -> str:
+        self._inputs[name] = helper.make_tensor_value_info(name, kind, shape)
         return name
+
+    def define(self, function: onnx.FunctionProto) -> str:
+        """Adds an operator of the file's own, and gives its name."""
+        self._functions[function.name] = function
+        return str(function.name)
 
     def output(self, name: str, value: str, shape: Sequence[str | int]) -> None:
         self._nodes[name.encode()] = helper.make_node("Identity", [value], [name])
@@ -205,8 +211,10 @@ class Graph:
         opsets = [
             helper.make_opsetid("", _CUDA_OPSET if self.for_cuda else _CPU_OPSET),
             helper.make_opsetid(MICROSOFT, 1),
+            *(helper.make_opsetid(domain, 1) for domain in sorted({f.domain for f in self._functions.values()})),
         ]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION, producer_name="suasion-train")
+        model.functions.extend(self._functions.values())
         if self._precision == "int8":
             used = (
                 layer

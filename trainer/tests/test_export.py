@@ -42,6 +42,18 @@ def export(folder, encoder, tasks, precision, *, shake=0.0):
     return member.network.eval()
 
 
+def packing_inputs(mask):
+    """What the service derives for a float16 graph."""
+    starts = torch.nn.functional.pad(mask.sum(1).cumsum(0), (1, 0))
+    derived = {
+        "cumulative_sequence_length": starts,
+        "position_ids": mask.nonzero()[:, 1],
+        "token_offset": (1 - mask).flatten().argsort(stable=True).reshape(mask.shape),
+        "token_index": starts[:-1, None] + mask * torch.arange(mask.shape[1]),
+    }
+    return {name: values.int() for name, values in derived.items()}
+
+
 def run_graph(bundle, batch, also_from=None):
     """Gives the outputs by name, with those of every operator of the type also_from."""
     (member,) = toy.manifest(bundle)["members"]
@@ -49,7 +61,8 @@ def run_graph(bundle, batch, also_from=None):
     inner = [onnx.ValueInfoProto(name=node.output[0]) for node in model.graph.node if node.op_type == also_from]
     model.graph.output.extend(inner)
     session = onnxruntime.InferenceSession(model.SerializeToString())
-    outputs = session.run(None, {entry.name: getattr(batch, entry.name).numpy() for entry in session.get_inputs()})
+    inputs = vars(batch) | packing_inputs(batch.attention_mask)
+    outputs = session.run(None, {entry.name: inputs[entry.name].numpy() for entry in session.get_inputs()})
     return {entry.name: output for entry, output in zip(session.get_outputs(), outputs, strict=True)}
 
 

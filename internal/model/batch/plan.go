@@ -24,6 +24,8 @@ type Policy struct {
 	// FixedShapes pads batches to a few shapes. A GPU needs large batches, and is slow
 	// on a shape that it has not met.
 	FixedShapes bool
+	// Packed is set by ForPacked.
+	Packed bool
 }
 
 // Bucket is a length bucket: the waiting sequences of one model and one width.

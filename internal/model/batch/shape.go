@@ -11,6 +11,15 @@ const (
 // Shape is the size of a batch as it is computed, padding included.
 type Shape struct{ Sequences, Width int }
 
+// ForPacked gives the policy for graphs whose layers skip padding. A GPU then needs no filler
+// sequences, and takes sequences of different widths in one batch.
+func (p Policy) ForPacked() Policy {
+	if p.FixedShapes {
+		p.Packed, p.RunCost = true, smallestShape
+	}
+	return p
+}
+
 // Width is the least that a sequence is padded to. With FixedShapes, widths are 16, 24, 32, 48, 64 and so on.
 func (p Policy) Width(tokens int) int {
 	if !p.FixedShapes {
@@ -20,9 +29,9 @@ func (p Policy) Width(tokens int) int {
 	return max(narrowestShape, (tokens+step-1)/step*step)
 }
 
-// Shape pads the number of sequences. With FixedShapes, it is a full batch, a half, a quarter and so on.
+// Shape pads the number of sequences. With FixedShapes, it is a full batch, a half, a quarter and so on, unless Packed.
 func (p Policy) Shape(sequences, width int) Shape {
-	if !p.FixedShapes {
+	if !p.FixedShapes || p.Packed {
 		return Shape{sequences, width}
 	}
 	padded := max(sequences, p.Capacity(width))
@@ -33,7 +42,9 @@ func (p Policy) Shape(sequences, width int) Shape {
 }
 
 // Shapes lists, the largest first, all that a model with this window can meet. It is empty without FixedShapes.
+// With Packed, a batch may also have any size between them.
 func (p Policy) Shapes(window int) (shapes []Shape) {
+	p.Packed = false
 	for tokens := window; p.FixedShapes && tokens > 0; tokens-- {
 		if width := p.Width(tokens); tokens == window || width == tokens {
 			for sequences := p.Capacity(width); sequences > 0; sequences-- {

@@ -106,3 +106,18 @@ func TestOnACPUMixingWidthsShortensWaitsForLittlePadding(t *testing.T) {
 		t.Errorf("a steady load: %+v", o)
 	}
 }
+
+func TestPackedGraphsGetNoFillerSequencesAndShorterWaits(t *testing.T) {
+	packed := forGPU.ForPacked()
+	if shape := packed.Shape(3, 32); shape.Sequences != 3 || !slices.Equal(packed.Shapes(128), forGPU.Shapes(128)) || forCPU.ForPacked() != forCPU {
+		t.Errorf("got %+v, and %+v to warm", shape, packed.Shapes(128))
+	}
+	// This charges for padding in full, which a packed graph's layers do not.
+	const pause = 100 * time.Microsecond
+	if o := simulatePosts(t, packed, onGPU, 5000, pause); o.longestWait >= simulatePosts(t, forGPU, onGPU, 5000, pause).longestWait {
+		t.Errorf("at 10,000 posts a second: %+v", o)
+	}
+	if o := simulatePosts(t, packed, onGPU, 20_000, 0); o.part < 0.7 {
+		t.Errorf("a backlog ran at %.2f of the best rate", o.part)
+	}
+}

@@ -25,6 +25,11 @@ var ErrOutOfMemory = errors.New("out of memory")
 // ONNX Runtime has no code for that, so these are the words of its arena, of CUDA, of cuBLAS and cuDNN, and of C++.
 var outOfMemory = regexp.MustCompile(`Failed to allocate memory|Available memory of|out of memory|STATUS_ALLOC_FAILED|bad_alloc`)
 
+// ErrNoCuDNN marks a run that needed cuDNN. ONNX Runtime loads it only then, and not as a graph is opened.
+var ErrNoCuDNN = errors.New("cuDNN 9 cannot be loaded: install it, and put libcudnn.so.9 on the library path")
+
+var noCuDNN = regexp.MustCompile(`cuDNN is (unavailable|not available)`)
+
 // Tensor is a float32 output.
 type Tensor struct {
 	Shape  []int64
@@ -35,10 +40,21 @@ type Tensor struct {
 type Session struct {
 	session *ort.DynamicAdvancedSession
 	outputs []string
+	// mask is the place of maskInput among the inputs of a packed graph, and otherwise -1.
+	mask int
 }
+
+// Packed says that the graph's layers compute nothing for padding.
+func (s *Session) Packed() bool { return s.mask >= 0 }
 
 // Open loads a graph. Load must have succeeded.
 func Open(graph Graph) (_ *Session, err error) {
+	s := &Session{outputs: graph.Outputs, mask: -1}
+	if packed, err := hasInput(graph.Content, packingInputs[0]); err != nil {
+		return nil, err
+	} else if packed {
+		s.mask, graph.Inputs = slices.Index(graph.Inputs, maskInput), slices.Concat(graph.Inputs, packingInputs)
+	}
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -57,21 +73,27 @@ func Open(graph Graph) (_ *Session, err error) {
 		return nil, err
 	}
 	if graph.CUDA {
-		if err := useCUDA(options, graph.GPU); err != nil {
+		if err := useCUDA(options, graph.GPU, s.Packed()); err != nil {
 			return nil, fmt.Errorf("CUDA cannot be used on GPU %d (it needs the GPU build of ONNX Runtime, CUDA 13, cuDNN 9 and a driver): %w", graph.GPU, err)
+		}
+		if graph.Content, err = withCUDAOperators(graph.Content); err != nil {
+			return nil, err
 		}
 	} else if err := options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableBasic); err != nil {
 		// Higher levels fuse operators into ones that are slower on a CPU, such as SkipLayerNormalization.
 		return nil, err
 	}
-	session, err := ort.NewDynamicAdvancedSessionWithONNXData(graph.Content, graph.Inputs, graph.Outputs, options)
-	if err != nil {
+	if s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(graph.Content, graph.Inputs, graph.Outputs, options); err != nil {
 		return nil, err
 	}
-	return &Session{session, graph.Outputs}, nil
+	return s, nil
 }
 
-func useCUDA(options *ort.SessionOptions, gpu int) error {
+// The kernels that a packed graph's attention may use, by their bits in ONNX Runtime. Left to itself, it
+// would take TensorRT's on some GPUs and FlashAttention on others.
+const flashAttention, efficientAttention, unfusedAttention = 1, 2, 16
+
+func useCUDA(options *ort.SessionOptions, gpu int, packed bool) error {
 	cuda, err := ort.NewCUDAProviderOptions()
 	if err != nil {
 		return err
@@ -82,6 +104,9 @@ func useCUDA(options *ort.SessionOptions, gpu int) error {
 		"use_tf32": "0",
 		// Each member has an arena, and by default each would double when it grows.
 		"arena_extend_strategy": "kSameAsRequested",
+	}
+	if packed {
+		settings["sdpa_kernel"] = strconv.Itoa(flashAttention | efficientAttention | unfusedAttention)
 	}
 	return errors.Join(cuda.Update(settings), options.AppendExecutionProviderCUDA(cuda), cuda.Destroy(),
 		// Its only word of an operator that it has moved to the CPU is a warning.
@@ -106,9 +131,20 @@ func (s *Session) Run(sequences, width int, inputs ...[]int64) (_ []Tensor, err 
 		}
 		in[i] = tensor
 	}
+	if s.Packed() {
+		for _, derived := range pack(inputs[s.mask], sequences, width) {
+			tensor, err := ort.NewTensor(derived.shape, derived.values)
+			if err != nil {
+				return nil, err
+			}
+			in = append(in, tensor)
+		}
+	}
 	if err := s.session.Run(in, out); err != nil {
 		if outOfMemory.MatchString(err.Error()) {
 			return nil, fmt.Errorf("%w: %w", ErrOutOfMemory, err)
+		} else if noCuDNN.MatchString(err.Error()) {
+			return nil, fmt.Errorf("%w: %w", ErrNoCuDNN, err)
 		}
 		return nil, err
 	}

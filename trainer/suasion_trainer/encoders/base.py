@@ -11,6 +11,7 @@ from transformers import PreTrainedConfig
 from ..batches import Batch
 from ..errors import TrainerError
 from ..graph import MICROSOFT, Graph
+from .packing import self_attend_packed
 
 _GELUS = {"gelu": "Gelu", "gelu_new": "FastGelu"}
 _MASKED = 1e9
@@ -51,7 +52,6 @@ def attend(g: Graph, qkv: list[str], heads: int, *, added: str = "", alone: bool
     """Attention over the unpadded tokens. added goes on the scores, and alone says that a sequence has one query."""
     mask = g.input("attention_mask")
     if g.for_cuda:
-        # CUDA's fused kernels take the sequences' lengths, and no other kind of mask.
         lengths = g.op("ReduceSum", g.op("Cast", mask, to=TensorProto.INT32), g.axes(1), keepdims=0)
         return g.op("MultiHeadAttention", *qkv, "", lengths, added, domain=MICROSOFT, num_heads=heads, **attributes)
 
@@ -71,6 +71,8 @@ def attend(g: Graph, qkv: list[str], heads: int, *, added: str = "", alone: bool
 
 def self_attend(g: Graph, config: PreTrainedConfig, x: str, projections: list[str], added: str) -> str:
     """Attention of x to itself, through the named query, key and value layers."""
+    if g.for_cuda:
+        return self_attend_packed(g, config, x, projections, added)
     query, key, value = projections
     # The key's bias would move all of a query's scores alike, which softmax undoes.
     qkv = [g.linear(x, query), g.product(x, key), g.linear(x, value)]
@@ -82,19 +84,42 @@ def normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str) -> str:
     return g.op("LayerNormalization", x, *weights, epsilon=config.layer_norm_eps)
 
 
-def add_and_normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str, skip: str) -> str:
+def add_and_normalise(g: Graph, config: PreTrainedConfig, norm: str, x: str, skip: str, bias: str = "") -> str:
+    """Only a float16 graph takes a bias, and there x and skip must have one shape."""
+    if g.for_cuda:  # ONNX Runtime would fuse these itself only where it can prove the shapes, and never when packed
+        operands = x, skip, g.parameter(f"{norm}.weight"), g.parameter(f"{norm}.bias"), bias
+        return g.op("SkipLayerNormalization", *operands, domain=MICROSOFT, epsilon=config.layer_norm_eps)
     # On a CPU the fused SkipLayerNormalization takes five times as long as these two.
     return normalise(g, config, norm, g.op("Add", x, skip))
+
+
+def project_and_normalise(g: Graph, config: PreTrainedConfig, dense: str, norm: str, x: str, skip: str) -> str:
+    if g.for_cuda:
+        return add_and_normalise(g, config, norm, g.product(x, dense), skip, g.parameter(f"{dense}.bias"))
+    return add_and_normalise(g, config, norm, g.linear(x, dense), skip)
 
 
 def finish_layer(g: Graph, config: PreTrainedConfig, layer: str, attended: str, x: str) -> str:
     """All of a BERT layer that follows its attention."""
     block = f"{layer}.attention.output"
-    x = add_and_normalise(g, config, f"{block}.LayerNorm", g.linear(attended, f"{block}.dense"), x)
+    x = project_and_normalise(g, config, f"{block}.dense", f"{block}.LayerNorm", attended, x)
     return feed_forward(g, config, layer, x)
 
 
+def _feed_forward_on_cuda(g: Graph, config: PreTrainedConfig, layer: str, x: str) -> str:
+    """Each bias is added by the kernel that follows its product."""
+    dense = f"{layer}.intermediate.dense"
+    if config.hidden_act == "relu":
+        wide = g.op("Relu", g.linear(x, dense))
+    else:
+        gelu = "BiasGelu" if config.hidden_act == "gelu" else "FastGelu"
+        wide = g.op(gelu, g.product(x, dense), g.parameter(f"{dense}.bias"), domain=MICROSOFT)
+    return project_and_normalise(g, config, f"{layer}.output.dense", f"{layer}.output.LayerNorm", wide, x)
+
+
 def feed_forward(g: Graph, config: PreTrainedConfig, layer: str, x: str) -> str:
+    if g.for_cuda:
+        return _feed_forward_on_cuda(g, config, layer, x)
     wide, output = g.linear(x, f"{layer}.intermediate.dense"), f"{layer}.output.dense"
     narrow = g.linear(_activate(g, config, wide, fixed_scale=g.has_fixed_scale(output)), output, activated=True)
     return add_and_normalise(g, config, f"{layer}.output.LayerNorm", narrow, x)

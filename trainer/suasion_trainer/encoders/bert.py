@@ -7,6 +7,7 @@ from transformers import PreTrainedConfig
 from ..errors import TrainerError
 from ..graph import Graph
 from .base import Family, add_and_normalise, by_distance, finish_layer, require, require_activation, self_attend
+from .packing import padded, per_token, position_rows
 
 
 class Bert(Family):
@@ -23,14 +24,19 @@ class Bert(Family):
         return ""
 
     def positions(self, g: Graph, config: PreTrainedConfig, tables: str) -> str:
+        name = f"{tables}.position_embeddings.weight"
+        if g.for_cuda:
+            rows = range(self.first_position(config), config.max_position_embeddings)
+            return g.op("Gather", g.parameter(name), position_rows(g, rows))
         first = g.constant([self.first_position(config)], np.int64)
         end = g.op("Add", first, g.op("Shape", g.input("input_ids"), start=1))
-        return g.op("Slice", g.parameter(f"{tables}.position_embeddings.weight", compact=True), first, end)
+        return g.op("Slice", g.parameter(name, compact=True), first, end)
 
     def emit(self, g: Graph, config: PreTrainedConfig, prefix: str) -> str:
-        ids, tables = g.input("input_ids"), f"{prefix}.embeddings"
+        ids, tables = per_token(g, "input_ids"), f"{prefix}.embeddings"
         positions = self.positions(g, config, tables)
-        segments = g.op("Gather", g.parameter(f"{tables}.token_type_embeddings.weight"), g.input("token_type_ids"))
+        kinds = g.parameter(f"{tables}.token_type_embeddings.weight")
+        segments = g.op("Gather", kinds, per_token(g, "token_type_ids"))
         words = g.look_up(f"{tables}.word_embeddings.weight", ids)
         x = add_and_normalise(g, config, f"{tables}.LayerNorm", words, g.op("Add", segments, positions))
         if getattr(config, "embedding_size", config.hidden_size) != config.hidden_size:
@@ -41,7 +47,7 @@ class Bert(Family):
             projections = [f"{layer}.attention.self.{name}" for name in ("query", "key", "value")]
             attended = self_attend(g, config, x, projections, self.added_to_scores(g, config, index))
             x = finish_layer(g, config, layer, attended, x)
-        return x
+        return padded(g, x)
 
 
 class Roberta(Bert):

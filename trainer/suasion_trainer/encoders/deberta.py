@@ -10,6 +10,7 @@ from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_p
 
 from ..graph import Graph
 from .base import Family, attend, by_distance, finish_layer, normalise, require, require_activation
+from .packing import attend_packed, padded, per_token
 
 
 class Deberta(Family):
@@ -32,9 +33,10 @@ class Deberta(Family):
         return g.parameter(f"{stack}.rel_embeddings.weight")
 
     def project(self, g: Graph, config: PreTrainedConfig, block: str, x: str) -> list[str]:
-        by_head = g.op("Reshape", g.product(x, f"{block}.in_proj"), g.axes(0, 0, config.num_attention_heads, 3, -1))
+        kept = (0,) if g.for_cuda else (0, 0)  # the axes that count tokens
+        by_head = g.op("Reshape", g.product(x, f"{block}.in_proj"), g.axes(*kept, config.num_attention_heads, 3, -1))
         query, key, value = (
-            g.op("Reshape", g.op("Gather", by_head, g.constant(part, np.int64), axis=3), g.axes(0, 0, -1))
+            g.op("Reshape", g.op("Gather", by_head, g.constant(part, np.int64), axis=len(kept) + 1), g.axes(*kept, -1))
             for part in range(3)
         )
         return [
@@ -49,17 +51,19 @@ class Deberta(Family):
 
     def emit(self, g: Graph, config: PreTrainedConfig, prefix: str) -> str:
         g.input("token_type_ids")  # unused, but the service feeds every graph alike
-        words = g.look_up(f"{prefix}.embeddings.word_embeddings.weight", g.input("input_ids"))
+        words = g.look_up(f"{prefix}.embeddings.word_embeddings.weight", per_token(g, "input_ids"))
         x = normalise(g, config, f"{prefix}.embeddings.LayerNorm", words)
 
         heads, stack = config.num_attention_heads, f"{prefix}.encoder"
         scale = 1 / math.sqrt(3 * config.hidden_size / heads)
         table, rows = self.position_table(g, config, stack), by_distance(g, self.position_rows(config))
-        shape = g.op("Concat", g.op("Shape", words, end=1), g.axes(heads, 1, 1), axis=0)
+        shape = g.op(
+            "Concat", g.op("Shape", g.input("input_ids") if g.for_cuda else words, end=1), g.axes(heads, 1, 1), axis=0
+        )
         forward, backward = g.op("Expand", rows, shape), g.op("Expand", g.op("Transpose", rows), shape)
 
         def against(tokens: str, positions: str, wanted: str) -> str:
-            tokens = g.op("Transpose", g.op("Reshape", tokens, g.axes(0, 0, heads, -1)), perm=[0, 2, 1, 3])
+            tokens = g.op("Transpose", g.op("Reshape", padded(g, tokens), g.axes(0, 0, heads, -1)), perm=[0, 2, 1, 3])
             positions = g.op("Transpose", g.op("Reshape", positions, g.axes(0, heads, -1)), perm=[1, 2, 0])
             scores = g.op("MatMul", tokens, g.op("Mul", positions, g.constant(scale)))
             return g.op("GatherElements", scores, wanted, axis=-1)
@@ -70,8 +74,12 @@ class Deberta(Family):
             as_queries, as_keys = self.project_positions(g, config, f"{layer}.attention.self", table)
             from_keys = g.op("Transpose", against(key, as_queries, backward), perm=[0, 1, 3, 2])
             added = g.op("Add", against(query, as_keys, forward), from_keys)
-            x = finish_layer(g, config, layer, attend(g, qkv, heads, added=added, scale=scale), x)
-        return x
+            if g.for_cuda:
+                attended = attend_packed(g, config, qkv, added, scale)
+            else:
+                attended = attend(g, qkv, heads, added=added, scale=scale)
+            x = finish_layer(g, config, layer, attended, x)
+        return padded(g, x)
 
 
 class DebertaV2(Deberta):

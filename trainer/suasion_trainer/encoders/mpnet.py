@@ -5,8 +5,9 @@ from transformers import PreTrainedConfig
 from transformers.models.mpnet.modeling_mpnet import MPNetEncoder
 
 from ..graph import Graph
-from .base import add_and_normalise, by_bucket, feed_forward, self_attend
+from .base import add_and_normalise, by_bucket, feed_forward, project_and_normalise, self_attend
 from .bert import Roberta
+from .packing import padded, per_token
 
 _REACH = 128  # MPNet's own, which its configuration does not state
 
@@ -15,7 +16,7 @@ class MPNet(Roberta):
     def emit(self, g: Graph, config: PreTrainedConfig, prefix: str) -> str:
         g.input("token_type_ids")  # unused, but the service feeds every graph alike
         tables = f"{prefix}.embeddings"
-        words = g.look_up(f"{tables}.word_embeddings.weight", g.input("input_ids"))
+        words = g.look_up(f"{tables}.word_embeddings.weight", per_token(g, "input_ids"))
         x = add_and_normalise(g, config, f"{tables}.LayerNorm", words, self.positions(g, config, tables))
         buckets = MPNetEncoder.relative_position_bucket(-torch.arange(-_REACH, _REACH + 1))
         added = by_bucket(g, f"{prefix}.encoder.relative_attention_bias.weight", buckets)
@@ -24,6 +25,6 @@ class MPNet(Roberta):
             layer = f"{prefix}.encoder.layer.{index}"
             *qkv, out = (f"{layer}.attention.attn.{name}" for name in "qkvo")
             attended = self_attend(g, config, x, qkv, added)
-            x = add_and_normalise(g, config, f"{layer}.attention.LayerNorm", g.linear(attended, out), x)
+            x = project_and_normalise(g, config, out, f"{layer}.attention.LayerNorm", attended, x)
             x = feed_forward(g, config, layer, x)
-        return x
+        return padded(g, x)
