@@ -50,7 +50,7 @@ linters:
         # Nor does what works on files.
         files:
           list-mode: lax
-          files: ["**/internal/eval/**", "**/internal/cli/**", "!$test"]
+          files: ["**/internal/eval/**", "**/internal/cli/**", "**/internal/speed/**", "!$test"]
           deny: [{pkg: github.com/suasion/suasion}, {pkg: github.com/segmentio}, {pkg: github.com/twmb}]
           allow:
             - github.com/suasion/suasion/internal/cli

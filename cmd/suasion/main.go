@@ -32,7 +32,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(), serveCommand(), replayCommand(), redriveCommand(), scoreCommand(), checkCommand(), demoCommand(), brokerCommand(),
-		importCommand(), encodeCommand(), evalCommand(), compareCommand(), calibrateCommand(), versionCommand(),
+		importCommand(), encodeCommand(), evalCommand(), compareCommand(), calibrateCommand(), benchCommand(), versionCommand(),
 	)
 	return root
 }
