@@ -52,7 +52,7 @@ func TestPeakMemoryDependsOnNeitherBacklogNorOutput(t *testing.T) {
 	site = withBacklog(*usualBacklog)
 	link := rig.NewLink(t, site.Brokers())
 	service := site.Run(link.Flag())
-	service.Await("some writes", func() bool { return link.Requests(kmsg.Produce) > 100 })
+	service.Await("some writes", func() bool { return link.Requests(kmsg.Produce) > 20 })
 	release := link.HoldWrites()
 	link.AwaitHeartbeats(service, blockedSeconds)
 	if site.CaughtUp() {
