@@ -14,7 +14,6 @@ import (
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/consumer"
 	"github.com/suasion/suasion/internal/service/monitor"
-	"github.com/suasion/suasion/pipeline"
 )
 
 func readProjectFile(t *testing.T, path string) []byte {
@@ -28,7 +27,7 @@ func readProjectFile(t *testing.T, path string) []byte {
 
 func TestEveryMetricThatIsNamedExists(t *testing.T) {
 	metrics := monitor.New()
-	metrics.Spent(pipeline.Infer, time.Now())
+	metrics.Settled("techniques", 1)
 	metrics.Labelled("techniques", []string{"Doubt"})
 	server, err := monitor.Listen("127.0.0.1:0", metrics, func() monitor.State {
 		return monitor.State{Partitions: []consumer.PartitionStatus{{}}, Models: map[string]string{"spans": "starter"}}
