@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,15 +9,51 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/suasion/suasion/internal/task"
 )
 
-// bounds say how far another contender's rounding may take it from Suasion.
-type bounds struct{ scoreDifference, sameLabels, sameSpans float64 }
+// agreementPosts is enough for a 95th percentile, and takes PyTorch some seconds.
+const agreementPosts = 600
 
-// The stock quantiser has one scale for a whole batch, which moves some scores by a tenth.
-var boundsOf = map[string]bounds{"usual": {0.1, 0.9, 0.75}, "tuned": {0.15, 0.9, 0.6}}
+// likeness says how near an int8 graph's answers are to those of float32.
+type likeness struct{ sameLabels, scoreDifference, sameSpans float64 }
+
+// leastLikeness is what rounding alone can explain, by contender. The stock quantiser
+// has one scale for a whole batch, which moves some scores by a tenth.
+var leastLikeness = map[int]likeness{screenOff: {0.9, 0.1, 0.75}, onnxRuntime: {0.9, 0.15, 0.6}}
+
+// agreement fails if the contenders do different work. Each int8 graph is set against
+// PyTorch's float32, since the difference between the two would hold the errors of both.
+func (b *bench) agreement(ctx context.Context, contenders []contender) error {
+	in, err := b.site.load(ctx, b.corpus.mixed(), agreementPosts)
+	if err != nil {
+		return err
+	}
+	found := make([]answers, len(contenders))
+	group, ctx := errgroup.WithContext(ctx)
+	for _, i := range []int{screenOff, onnxRuntime, pyTorch} {
+		found[i] = answers{}
+		group.Go(func() error { return b.complete(ctx, contenders[i], in, b.keep(found[i])) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	table(fmt.Sprintf("Agreement with float32 on %d posts of all workloads, with the bounds", agreementPosts),
+		"contender", "posts with the same labels", "score difference that 95% stay within", "spans that are the same")
+	for _, i := range []int{screenOff, onnxRuntime} {
+		got, bound := found[i].likenessTo(found[pyTorch]), leastLikeness[i]
+		row(contenders[i].name,
+			fmt.Sprintf("%s (%s)", percent(got.sameLabels), percent(bound.sameLabels)),
+			fmt.Sprintf("%.3f (%g)", got.scoreDifference, bound.scoreDifference),
+			fmt.Sprintf("%s (%s)", percent(got.sameSpans), percent(bound.sameSpans)))
+		if got.sameLabels < bound.sameLabels || got.scoreDifference > bound.scoreDifference || got.sameSpans < bound.sameSpans {
+			err = errors.Join(err, fmt.Errorf("%s disagrees with float32", contenders[i].name))
+		}
+	}
+	return err
+}
 
 type answer struct {
 	task.LabelsAnswer
@@ -26,17 +63,15 @@ type answer struct {
 // answers holds a contender's, by the post's id.
 type answers map[string]*answer
 
-// keep gives an inspector that reads what a trial has published so far.
-func (b *bench) keep(into answers) func(*trial) error {
+// keep reads a trial's answers to all of its input.
+func (b *bench) keep(into answers) inspector {
 	return func(t *trial) error {
-		clear(into)
+		ctx, cancel := context.WithTimeout(t.ctx, longestWait)
+		defer cancel()
 		for _, topic := range []string{t.prefix + ".spans", t.prefix + ".techniques"} {
-			left, err := b.site.count(t.ctx, topic)
-			if err != nil {
-				return err
-			}
+			left := t.input.records
 			var bad error
-			err = b.site.follow(t.ctx, topic, func(r *kgo.Record) bool {
+			err := b.site.follow(ctx, topic, func(r *kgo.Record) bool {
 				if into[string(r.Key)] == nil {
 					into[string(r.Key)] = &answer{}
 				}
@@ -51,16 +86,12 @@ func (b *bench) keep(into answers) func(*trial) error {
 	}
 }
 
-// agreement compares the posts that both answered in full, and fails if the contenders do different work.
-func agreement(ours, theirs answers, allowed bounds) (string, error) {
-	var posts, sameLabels, spans, sharedSpans float64
+// likenessTo needs answers to the same posts. If neither has a span, no span is the same.
+func (a answers) likenessTo(reference answers) likeness {
+	var sameLabels, spans, sharedSpans float64
 	var differences []float64
-	for id, x := range ours {
-		y := theirs[id]
-		if y == nil || x.Scores == nil || y.Scores == nil || x.Spans == nil || y.Spans == nil {
-			continue
-		}
-		posts++
+	for id, x := range a {
+		y := reference[id]
 		if slices.Equal(x.Labels, y.Labels) {
 			sameLabels++
 		}
@@ -76,15 +107,6 @@ func agreement(ours, theirs answers, allowed bounds) (string, error) {
 			}
 		}
 	}
-	if spans == 0 {
-		return "", errors.New("the contenders have no post with a span in common")
-	}
 	slices.Sort(differences)
-	difference := differences[len(differences)*95/100]
-	summary := fmt.Sprintf("%.1f%% of %.0f posts have the same labels, 95%% have no score off by over %.3f, and %.1f%% of spans are the same",
-		100*sameLabels/posts, posts, difference, 100*sharedSpans/spans)
-	if difference > allowed.scoreDifference || sameLabels/posts < allowed.sameLabels || sharedSpans/spans < allowed.sameSpans {
-		return "", fmt.Errorf("the contenders disagree: %s", summary)
-	}
-	return summary, nil
+	return likeness{sameLabels / float64(len(a)), differences[len(differences)*95/100], sharedSpans / max(1, spans)}
 }

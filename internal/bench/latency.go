@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -10,11 +11,42 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/plot/plotter"
 )
+
+// latency sets Suasion beside the ONNX Runtime baseline. rates has the contenders' throughput, by workload.
+func (b *bench) latency(ctx context.Context, contenders []contender, rates map[string][]samples) error {
+	ours, theirs := contenders[screenOn], contenders[onnxRuntime]
+	table("Short posts' p99 in ms, at half of the baseline's throughput", "workload", "posts a second", ours.name, theirs.name)
+	for _, w := range []workload{b.everyday.workload, b.essays.workload} {
+		load := rates[w.name][onnxRuntime].median() / 2
+		p99, err := interleave(ctx, b.rounds, b.latencyOf(ours, w, load, b.window), b.latencyOf(theirs, w, load, b.window))
+		if err != nil {
+			return err
+		}
+		row(w.name, fmt.Sprintf("%.0f", load), p99[0].String(), p99[1].String())
+	}
+
+	var curves []curve
+	for _, i := range []int{screenOn, onnxRuntime} {
+		line := curve{name: contenders[i].name}
+		for _, share := range []float64{0.2, 0.5, 0.7, 0.85} {
+			load := share * rates[b.everyday.name][i].median()
+			p99, err := b.latencyOf(contenders[i], b.everyday.workload, load, b.window/2)(ctx)
+			if err != nil {
+				return err
+			}
+			line.points = append(line.points, plotter.XY{X: load, Y: p99})
+		}
+		curves = append(curves, line)
+	}
+	fmt.Println("\nLatency against load is in", b.plot)
+	return plotLatency(b.plot, curves)
+}
 
 // latencyOf gives the 99th percentile, in milliseconds, of the time from a short
 // post's sending to the arrival of its spans. Posts come at random, at a mean rate.
-func (b *bench) latencyOf(c contender, w workload, rate float64) measure {
+func (b *bench) latencyOf(c contender, w workload, rate float64, window time.Duration) measure {
 	return func(ctx context.Context) (float64, error) {
 		topic, remove, err := b.site.create(ctx, "")
 		if err != nil {
@@ -34,8 +66,8 @@ func (b *bench) latencyOf(c contender, w workload, rate float64) measure {
 		if err := b.site.fill(ctx, topic, w, 0, primer); err != nil {
 			return 0, err
 		}
-		firstTimed := primer + int(rate) // a second's worth
-		due := make([]atomic.Pointer[time.Time], firstTimed+int(rate*b.window.Seconds()/2))
+		firstTimed := primer + int(rate*warmUp(window).Seconds())
+		due := make([]atomic.Pointer[time.Time], firstTimed+1+int(rate*window.Seconds()))
 
 		group, ctx := errgroup.WithContext(ctx)
 		var latencies []float64

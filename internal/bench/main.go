@@ -1,10 +1,9 @@
-// Command bench measures Suasion topic to topic, against what a team would write
-// in Python and against its own graphs alone. "make bench" runs it from the
+// Command bench measures Suasion topic to topic, against what a team would write in Python,
+// against an earlier release and against its own graphs alone. "make bench" runs it from the
 // checkout's root, and it prints Markdown. docs/performance.md describes it.
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -20,15 +19,21 @@ import (
 	"github.com/suasion/suasion/internal/model/onnx"
 )
 
-type bench struct {
-	program, interpreter, models, full, plot string
-	rounds                                   int
-	window, soak                             time.Duration
+const interpreter = ".venv/bin/python"
 
-	scratch       string
-	site          *site
-	corpus        corpus
-	short, essays input
+// release is a build of Suasion, and the starter models that came with it.
+type release struct{ program, models string }
+
+type bench struct {
+	today, earlier  release
+	full, plot      string
+	rounds, backlog int
+	window, soak    time.Duration
+
+	scratch                  string
+	site                     *site
+	corpus                   corpus
+	everyday, heated, essays input
 }
 
 func main() {
@@ -42,27 +47,39 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	b := &bench{interpreter: ".venv/bin/python"}
-	flag.StringVar(&b.program, "program", "bin/suasion", "the program to measure")
-	flag.StringVar(&b.models, "models", "models/starter", "the starter models")
-	flag.StringVar(&b.full, "full", "models/full", "the full models, for the part named ensemble")
+	b := &bench{}
+	flag.StringVar(&b.today.program, "program", "bin/suasion", "the program to measure")
+	flag.StringVar(&b.today.models, "models", "models/starter", "the starter models")
+	flag.StringVar(&b.full, "full", "models/full", "the full models, for the part named full")
 	flag.StringVar(&b.plot, "plot", "latency.svg", "where to draw latency against load")
 	flag.IntVar(&b.rounds, "rounds", 3, "runs of each measure")
-	flag.DurationVar(&b.window, "window", 10*time.Second, "time that a rate is measured for; latency takes half")
-	flag.DurationVar(&b.soak, "soak", 20*time.Minute, "length of the part named memory")
-	data := flag.String("data", "", `folder of "suasion import" to take real texts from (default: built-in ones)`)
-	names := flag.String("parts", "compare,variants,serve", "any of compare, variants, serve, ensemble and memory")
-	records := flag.Int("records", 100_000*runtime.GOMAXPROCS(0), "records in the backlog")
+	flag.IntVar(&b.backlog, "backlog", 5000, "posts in a backlog, for each core and each second of the window")
+	flag.DurationVar(&b.window, "window", 4*time.Second, "time that a rate or a latency is measured for")
+	flag.DurationVar(&b.soak, "soak", 30*time.Second, "length of the part named memory")
+	earlier := flag.String("earlier", "", "an earlier release to compare with: a folder with bin/suasion and models/starter")
+	data := flag.String("data", "", "folder with posts.benchmark.jsonl and essays.dev.jsonl (default: built-in texts)")
+	names := flag.String("parts", "compare,stub,memory,variants,serve", "any of compare, stub, full, memory, variants and serve, in order")
 	flag.Parse()
 
-	known := map[string]func(context.Context) error{"compare": b.compare, "variants": b.variants, "serve": b.serve, "ensemble": b.ensemble, "memory": b.memory}
-	var parts []func(context.Context) error
+	if b.rounds < 1 || b.backlog < 1 || b.window < time.Second {
+		return errors.New("it needs a round, a backlog, and a window of at least a second")
+	}
+	if *earlier != "" {
+		b.earlier = release{filepath.Join(*earlier, "bin", "suasion"), filepath.Join(*earlier, "models", "starter")}
+		if _, err := exec.LookPath(b.earlier.program); err != nil {
+			return err
+		}
+	}
+	parts := map[string]func(context.Context) error{
+		"compare": b.compare, "stub": b.stub, "full": b.fullSet, "memory": b.memory, "variants": b.variants, "serve": b.serve,
+	}
 	for name := range strings.SplitSeq(*names, ",") {
-		if parts = append(parts, known[name]); known[name] == nil {
+		if parts[name] == nil {
 			return fmt.Errorf("there is no part named %q", name)
 		}
 	}
 
+	started := time.Now()
 	if b.scratch, err = os.MkdirTemp("", "suasion-bench"); err != nil {
 		return err
 	}
@@ -71,49 +88,52 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 	defer b.site.close()
-	if err := b.prepare(ctx, *data, *records); err != nil {
+	if err := b.prepare(ctx, *data); err != nil {
 		return err
 	}
-	fmt.Printf("%d cores; medians of %d runs, with their range.\n", runtime.GOMAXPROCS(0), b.rounds)
-	for _, part := range parts {
-		if err := part(ctx); err != nil {
-			return err
+	fmt.Printf("%d cores; medians of %d runs of %s, with their range.\n", runtime.GOMAXPROCS(0), b.rounds, b.window)
+	// A part that fails costs the run none of the others.
+	for name := range strings.SplitSeq(*names, ",") {
+		failure := parts[name](ctx)
+		if err = errors.Join(err, failure); ctx.Err() != nil {
+			break
 		}
-	}
-	return nil
-}
-
-func (b *bench) prepare(ctx context.Context, data string, records int) (err error) {
-	if err := onnx.Load(filepath.Join(".native", "lib", onnx.LibraryName())); err != nil {
-		return err
-	}
-	prepare := exec.CommandContext(ctx, b.interpreter, "internal/bench/python/prepare.py", filepath.Join(b.models, "techniques"), b.scratch)
-	if output, err := prepare.CombinedOutput(); err != nil {
-		return fmt.Errorf("preparing the other contenders: %w\n%s", err, output)
-	}
-	if data != "" {
-		b.corpus, err = importedCorpus(data)
-	} else {
-		b.corpus, err = builtInCorpus()
-	}
-	if err == nil {
-		b.short, err = b.prepareInput(ctx, b.corpus.short(), records)
-	}
-	if err == nil {
-		b.essays, err = b.prepareInput(ctx, b.corpus.withEssays(), records/4)
+		fmt.Fprintf(os.Stderr, "%s ended after %s in all (error: %v)\n", name, time.Since(started).Round(time.Second), failure)
 	}
 	return err
 }
 
-func (b *bench) prepareInput(ctx context.Context, w workload, records int) (input, error) {
-	topic, _, err := b.site.create(ctx, "")
-	if err != nil {
-		return input{}, err
+func (b *bench) prepare(ctx context.Context, data string) (err error) {
+	if err := onnx.Load(filepath.Join(".native", "lib", onnx.LibraryName())); err != nil {
+		return err
 	}
-	var lines bytes.Buffer
-	for i := range records {
-		lines.Write(append(w.record(i), '\n'))
+	if data != "" {
+		b.corpus, err = realCorpus(data)
+	} else {
+		b.corpus, err = builtInCorpus()
 	}
-	in := input{w, topic, filepath.Join(b.scratch, topic+".jsonl"), records}
-	return in, errors.Join(os.WriteFile(in.file, lines.Bytes(), 0o600), b.site.fill(ctx, topic, w, 0, records))
+	if err == nil {
+		b.everyday, err = b.site.load(ctx, b.corpus.everydayPosts(), b.perWindow(b.backlog))
+	}
+	if err == nil {
+		b.heated, err = b.site.load(ctx, b.corpus.heatedPosts(), b.perWindow(b.backlog))
+	}
+	if err == nil {
+		b.essays, err = b.site.load(ctx, b.corpus.withEssays(), b.perWindow(b.backlog))
+	}
+	return err
+}
+
+// perWindow gives the posts that all the cores get through in a trial, at this rate for each.
+func (b *bench) perWindow(rate int) int {
+	return int(float64(rate*runtime.GOMAXPROCS(0)) * (warmUp(b.window) + b.window).Seconds())
+}
+
+// derive runs one of the scripts that make something of the starter, in the scratch folder.
+func (b *bench) derive(ctx context.Context, script string) error {
+	cmd := exec.CommandContext(ctx, interpreter, filepath.Join("internal", "bench", "python", script), filepath.Join(b.today.models, "techniques"), b.scratch)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", script, err, output)
+	}
+	return nil
 }

@@ -23,16 +23,8 @@ const (
 	warmUpCalls, leastCalls = 20, 100
 )
 
-// serve sets the HTTP server against run, and one caller's wait against the time in the model.
+// serve sets one caller's wait against the time in the models.
 func (b *bench) serve(ctx context.Context) error {
-	rates, err := interleave(ctx, b.rounds, b.rateOf(b.suasion("run"), b.short), b.servedRate)
-	if err != nil {
-		return err
-	}
-	table("Over HTTP, one short post a request", "contender", "posts a second", "over run's (aim: 0.8)")
-	row("run", rates[0].String(), "")
-	row(fmt.Sprintf("serve, with %d callers", callers), rates[1].String(), ratio(rates[1], rates[0]))
-
 	var last wait
 	times, err := interleave(ctx, b.rounds,
 		func(ctx context.Context) (_ float64, err error) {
@@ -44,8 +36,8 @@ func (b *bench) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	table("One caller with a short post", "time", "ms", "over the model's (aim: under 5)")
-	row("in the model, mean", times[2].String(), "")
+	table("Over HTTP, one caller with a short post", "time", "ms", "over the models'")
+	row("in the models, mean", times[2].String(), "")
 	row("a request, median", times[1].String(), ratio(times[1], times[2]))
 	row("a request, p99", times[0].String(), ratio(times[0], times[2]))
 	return nil
@@ -59,7 +51,7 @@ type server struct {
 
 func (b *bench) startServer(ctx context.Context) (server, error) {
 	// Callers make their posts as they go, so there is no backlog to run out.
-	t, err := b.start(ctx, b.suasion("serve"), input{workload: b.short.workload, records: math.MaxInt32})
+	t, err := b.start(ctx, b.suasion(b.today, "serve"), input{workload: b.everyday.workload, records: math.MaxInt32})
 	if err != nil {
 		return server{}, err
 	}
@@ -107,7 +99,7 @@ func (b *bench) servedRate(ctx context.Context) (float64, error) {
 			return nil
 		})
 	}
-	s.done = func() (int, error) { return int(answered.Load()), context.Cause(calling) }
+	s.progress = func() ([]int, error) { return []int{int(answered.Load())}, context.Cause(calling) }
 	rate, err := s.rate(b.window)
 	hangUp()
 	return rate, errors.Join(err, group.Wait())
@@ -118,7 +110,7 @@ type wait struct{ median, p99, model float64 }
 
 // oneCallersWait takes the model's time from the server's metrics, for the very requests that it times. The cache is off.
 func (b *bench) oneCallersWait(ctx context.Context) (wait, error) {
-	const inModel = "suasion_stage_seconds_sum/infer"
+	const inModel = "suasion_stage_seconds/infer"
 	s, err := b.startServer(ctx)
 	if err != nil {
 		return wait{}, err

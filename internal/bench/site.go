@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -17,7 +18,7 @@ type site struct {
 	client     *kgo.Client
 	admin      *kadm.Client
 	partitions int
-	names      int
+	names      atomic.Int64
 }
 
 func openSite(partitions int) (*site, error) {
@@ -40,8 +41,7 @@ func (s *site) close() {
 
 // create makes the topics PREFIX+suffix for a new prefix, and gives a function that deletes them.
 func (s *site) create(ctx context.Context, suffixes ...string) (prefix string, remove func(), err error) {
-	s.names++
-	prefix = fmt.Sprint("bench", s.names)
+	prefix = fmt.Sprint("bench", s.names.Add(1))
 	var topics []string
 	for _, suffix := range suffixes {
 		topics = append(topics, prefix+suffix)
@@ -69,10 +69,29 @@ func (s *site) fill(ctx context.Context, topic string, w workload, from, to int)
 	return nil
 }
 
-func (s *site) count(ctx context.Context, topic string) (total int, err error) {
-	ends, err := s.admin.ListEndOffsets(ctx, topic)
-	ends.Each(func(end kadm.ListedOffset) { total += int(end.Offset) })
-	return total, errors.Join(err, ends.Error())
+// input is a workload's first records, in a topic.
+type input struct {
+	workload
+	topic   string
+	records int
+}
+
+func (s *site) load(ctx context.Context, w workload, records int) (input, error) {
+	topic, _, err := s.create(ctx, "")
+	if err != nil {
+		return input{}, err
+	}
+	return input{w, topic, records}, s.fill(ctx, topic, w, 0, records)
+}
+
+// count gives a topic's records, with its partitions dealt out among some owners.
+// It asks the broker in memory, so that frequent polls take next to nothing from a contender.
+func (s *site) count(topic string, owners int) []int {
+	counts := make([]int, owners)
+	for _, partition := range s.broker.Fake().PartitionInfos(topic) {
+		counts[int(partition.Partition)%owners] += int(partition.HighWatermark)
+	}
+	return counts
 }
 
 // follow shows see each record of a topic, until that returns false or ctx ends.

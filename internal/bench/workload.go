@@ -1,19 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
-	"errors"
-	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/suasion/suasion/internal/text"
-	"github.com/suasion/suasion/internal/text/language"
 )
 
 const (
@@ -26,34 +17,57 @@ const (
 type workload struct {
 	name string
 	text func(i int) string
+	// lap is the number of posts before they come round again.
+	lap int
 	// edits makes every twentieth post an edit, which the plausibility model reads.
 	edits bool
 }
 
-type corpus struct{ posts, essays []string }
+var binaryToSpace = strings.NewReplacer("0", " ", "1", "\t")
 
-// post ends in a number that no other does, as a handle or a link would, so the tokenizer always meets a new word.
-func (c corpus) post(i int) string { return c.posts[i%len(c.posts)] + " " + strconv.Itoa(i) }
+// cycle gives the texts in turn, and spells the lap's number after each in white space. So
+// the cache never sees one twice, while the models and the screens read the same in every lap.
+func cycle(texts []string, i int) string {
+	return texts[i%len(texts)] + binaryToSpace.Replace(strconv.FormatInt(int64(i/len(texts)), 2))
+}
 
-func (c corpus) short() workload {
-	return workload{name: "short", text: c.post}
+func (c corpus) post(i int) string { return cycle(c.everyday, i) }
+
+func (c corpus) everydayPosts() workload {
+	return workload{name: "everyday", text: c.post, lap: len(c.everyday)}
+}
+
+func (c corpus) heatedPosts() workload {
+	return workload{name: "heated", text: func(i int) string { return cycle(c.heated, i) }, lap: len(c.heated)}
 }
 
 func (c corpus) withEssays() workload {
-	return workload{name: "essays", text: func(i int) string {
+	return workload{name: "everyday with 2% essays", lap: len(c.everyday), text: func(i int) string {
 		if i%essayEvery == essayEvery-1 {
-			return c.essays[i/essayEvery%len(c.essays)]
+			return cycle(c.essays, i/essayEvery)
 		}
 		return c.post(i)
 	}}
 }
 
+// mixed takes turns between heated posts and the others.
+func (c corpus) mixed() workload {
+	both := []workload{c.heatedPosts(), c.withEssays()}
+	return workload{text: func(i int) string { return both[i%2].text(i / 2) }}
+}
+
+// withNewWords ends each post in a number that no other does, or else the tokenizer would know every
+// word after one lap. A real model's scores would move, so it is only for graphs that compute nothing.
+func (c corpus) withNewWords() workload {
+	return workload{name: "everyday", text: func(i int) string { return c.everyday[i%len(c.everyday)] + " " + strconv.Itoa(i) }}
+}
+
 func (c corpus) withEverything() workload {
-	return workload{name: "everything", text: c.withEssays().text, edits: true}
+	return workload{text: c.withEssays().text, edits: true}
 }
 
 func (c corpus) withReposts() workload {
-	return workload{name: "reposts", text: func(i int) string {
+	return workload{text: func(i int) string {
 		for rng := seeded(i); i > 0 && rng.Float64() < repostShare; rng = seeded(i) {
 			i -= 1 + rng.IntN(min(i, repostReach))
 		}
@@ -71,67 +85,3 @@ func (w workload) record(i int) []byte {
 	value, _ := json.Marshal(fields)
 	return value
 }
-
-// importedCorpus takes memes, lines of news and essays from the files of "suasion import".
-func importedCorpus(dir string) (corpus, error) {
-	memes, memesErr := readTexts(filepath.Join(dir, "memes.train.jsonl"))
-	news, newsErr := readTexts(filepath.Join(dir, "ptc.train.jsonl"))
-	essays, essaysErr := readTexts(filepath.Join(dir, "essays.dev.jsonl"))
-	posts := append(memes, news...)
-	seeded(0).Shuffle(len(posts), func(i, j int) { posts[i], posts[j] = posts[j], posts[i] })
-	return corpus{posts, essays}, errors.Join(memesErr, newsErr, essaysErr)
-}
-
-// loadedLines give the contenders spans to agree on, which chat hardly has.
-var loadedLines = []string{
-	"Only a traitor would doubt our glorious leader.",
-	"These corrupt clowns are destroying our country.",
-	"The lying cowards in the capital sold us out again.",
-	"This disgusting scheme is an outrageous betrayal.",
-	"Their greedy puppets will ruin everything.",
-	"Those brainless thugs call it progress.",
-}
-
-// builtInCorpus joins a hundred lines of chat and some loaded ones at random. It needs no data, but has few distinct words.
-func builtInCorpus() (c corpus, err error) {
-	lines, err := readTexts(filepath.Join("internal", "eval", "testdata", "chat.jsonl"))
-	if err != nil {
-		return c, err
-	}
-	lines = append(lines, slices.Repeat(loadedLines, 4)...)
-	rng := seeded(0)
-	join := func(median, spread float64) string {
-		picked := make([]string, max(1, int(math.Round(median*math.Exp(spread*rng.NormFloat64())))))
-		for i := range picked {
-			picked[i] = lines[rng.IntN(len(lines))]
-		}
-		return strings.Join(picked, " ")
-	}
-	for range 20_000 {
-		c.posts = append(c.posts, join(2, 0.7))
-	}
-	for range 500 {
-		c.essays = append(c.essays, join(40, 0.4))
-	}
-	c.posts = slices.DeleteFunc(c.posts, isSkipped)
-	return c, nil
-}
-
-func readTexts(path string) (texts []string, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	for decoder := json.NewDecoder(bufio.NewReader(file)); decoder.More(); {
-		var example struct{ Text string }
-		if err := decoder.Decode(&example); err != nil {
-			return nil, err
-		}
-		texts = append(texts, example.Text)
-	}
-	return slices.DeleteFunc(texts, isSkipped), nil
-}
-
-// isSkipped finds the few texts that the language gate would spare Suasion, and not the others.
-func isSkipped(s string) bool { return language.IsForeign(text.Normalize(s), nil) }

@@ -18,7 +18,7 @@ Infer = Callable[[NDArray[np.int64], NDArray[np.int64]], list[Floats]]
 Cut = Callable[[list[int]], Iterator[list[int]]]
 
 
-def usual(args: argparse.Namespace) -> tuple[Infer, Cut]:
+def in_pytorch(args: argparse.Namespace) -> tuple[Infer, Cut]:
     import torch
 
     from network import Network
@@ -36,7 +36,7 @@ def usual(args: argparse.Namespace) -> tuple[Infer, Cut]:
     return infer, in_arrival_order
 
 
-def tuned(args: argparse.Namespace) -> tuple[Infer, Cut]:
+def on_onnxruntime(args: argparse.Namespace) -> tuple[Infer, Cut]:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -87,11 +87,13 @@ def publish(producer: Producer, prefix: str, source: Message, post_id: str, answ
         "source": where | {"timestamp": sent},
     }
     for task, answer in zip(("techniques", "spans"), answers, strict=True):
-        producer.produce(f"{prefix}.{task}", json.dumps(common | {"task": task} | answer), post_id, headers=headers)
+        value = json.dumps(common | {"task": task} | answer)
+        # The benchmark tells the processes' answers apart by their partitions.
+        producer.produce(f"{prefix}.{task}", value, post_id, partition=source.partition() or 0, headers=headers)
 
 
 def serve(args: argparse.Namespace) -> None:
-    codec, (infer, cut) = Codec(args.folder), {"usual": usual, "tuned": tuned}[args.style](args)
+    codec, (infer, cut) = Codec(args.folder), {"pytorch": in_pytorch, "onnxruntime": on_onnxruntime}[args.engine](args)
     consumer = Consumer({"bootstrap.servers": args.brokers, "group.id": args.group, "enable.auto.commit": False})
     consumer.assign(
         [TopicPartition(args.topic, int(number), OFFSET_BEGINNING) for number in args.partitions.split(",")]
@@ -116,13 +118,13 @@ def serve(args: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("style", choices=["usual", "tuned"])
+    parser.add_argument("engine", choices=["pytorch", "onnxruntime"])
     parser.add_argument("--folder", type=Path, required=True, help="what prepare.py wrote")
     for name in ("brokers", "topic", "group", "output-prefix", "partitions"):
         parser.add_argument(f"--{name}", required=True)
     parser.add_argument("--posts", type=int, default=512, help="most posts taken at once")
-    parser.add_argument("--tokens", type=int, default=256, help="tuned: most tokens in a batch")
-    parser.add_argument("--threads", type=int, default=1, help="tuned: threads for each batch")
-    parser.add_argument("--graph", default="no-skip-norm.onnx", help="tuned: a graph in the folder")
+    parser.add_argument("--tokens", type=int, default=256, help="onnxruntime: most tokens in a batch")
+    parser.add_argument("--threads", type=int, default=1, help="onnxruntime: threads for each batch")
+    parser.add_argument("--graph", default="no-skip-norm.onnx", help="onnxruntime: a graph in the folder")
     parser.add_argument("--linger", type=int, default=1, help="milliseconds that a message waits for others")
     serve(parser.parse_args())

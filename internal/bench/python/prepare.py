@@ -1,12 +1,9 @@
-"""Turns a bundle into what the other contenders need, in a folder: PyTorch weights, stock ONNX graphs, and a stub."""
+"""Turns a bundle's first member into what the baselines need, in a folder: PyTorch weights and stock ONNX graphs."""
 
-import hashlib
-import json
 import shutil
 import sys
 from pathlib import Path
 
-import numpy as np
 import torch
 from onnx import TensorProto
 from onnxruntime.quantization import quantize_dynamic
@@ -14,7 +11,6 @@ from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_model
 from safetensors.torch import save_model
 from suasion_trainer.bundle import StoredBundle
-from suasion_trainer.graph import Graph
 from suasion_trainer.origin import load_member
 from suasion_trainer.recipe import Member
 
@@ -51,39 +47,13 @@ def save_stock_graphs(network: Network, out: Path) -> None:
         options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = skip_layer_norm
         model = optimize_model(str(plain), "bert", config.num_attention_heads, config.hidden_size, options, opt_level=0)
         if model.get_fused_operator_statistics()["Attention"] != config.num_hidden_layers:
-            sys.exit("the stock optimiser did not fuse attention, so the tuned contender would be too slow")
+            sys.exit("the stock optimiser did not fuse attention, so the baseline would be too slow")
         model.save_model_to_file(str(fused))
         # Without reduce_range, 8-bit products saturate on processors that lack VNNI.
         path, operators = out / f"{name}.onnx", ["MatMul", "Attention"]
         quantize_dynamic(fused, path, operators, per_channel=True, reduce_range=True, extra_options=types)
 
 
-def save_stub(bundle: Path, out: Path) -> None:
-    """The bundle with a graph that computes nothing. It gives every text one technique, and a span or two."""
-    manifest = json.loads((bundle / "manifest.json").read_bytes())
-    (member,), labels = manifest["members"], len(manifest["tasks"]["techniques"]["labels"])
-    manifest["tasks"]["techniques"] = {"labels": manifest["tasks"]["techniques"]["labels"], "threshold": 0.5}
-    g = Graph({}, "float32", {})
-    shape = g.op("Shape", g.input("input_ids"))
-    g.input("attention_mask")
-    g.input("token_type_ids")
-    scores = g.constant([0.9876, *np.linspace(0.0011, 0.0123, labels - 1)])
-    rows = g.op("Concat", g.op("Slice", shape, g.axes(0), g.axes(1)), g.axes(1), axis=0)
-    g.output("techniques", g.op("Expand", scores, rows), ["rows", labels])
-    chosen = g.to_float(g.op("Equal", g.op("Mod", "input_ids", g.constant(16, np.int64)), g.constant(0, np.int64)))
-    raised = g.op("Mul", g.op("Unsqueeze", chosen, g.axes(-1)), g.constant([10] * 3 + [0] * (3 * labels - 3)))
-    g.output("spans", g.op("Sub", raised, g.constant(9)), ["rows", "width", 3 * labels])
-
-    files = {"graph": g.finish({})[0], "tokenizer": (bundle / member["tokenizer"]).read_bytes()}
-    out.mkdir()
-    for name, content in files.items():
-        (out / name).write_bytes(content)
-    member |= {"graph": "graph", "tokenizer": "tokenizer", "embeddings": ""}
-    manifest["files"] = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    (out / "manifest.json").write_text(json.dumps(manifest))
-
-
 if __name__ == "__main__":
     source, folder = map(Path, sys.argv[1:])
     save_stock_graphs(save_network(source, folder), folder)
-    save_stub(source, folder / "stub")
