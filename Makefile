@@ -80,7 +80,7 @@ fuzz: $(TOKENIZERS) | prerequisites
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
 	done
 
-# BENCH holds the benchmark's flags, such as -data data or -parts ensemble,memory.
+# BENCH holds the benchmark's flags, such as -data data or -parts full,memory.
 bench: program .venv/.bench
 	go run ./internal/bench $(BENCH)
 

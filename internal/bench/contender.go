@@ -22,12 +22,14 @@ type contender struct {
 	burst int
 	// prints says that it writes results to standard output, and not to Kafka.
 	prints bool
+	// drains says that it has metrics, and finishes the posts in flight when it is stopped.
+	drains bool
 }
 
 // suasion runs one of a release's commands on techniques and spans, with the cache off.
 // Flags can add tasks, and replace the other settings.
 func (b *bench) suasion(r release, command string, flags ...string) contender {
-	return contender{name: "Suasion", prints: command == "score", commands: func(t *trial) [][]string {
+	return contender{name: "Suasion", prints: command == "score", drains: command == "run", commands: func(t *trial) [][]string {
 		kafka := []string{"--brokers", b.site.broker.Addr(), "--topic", t.input.topic, "--output-prefix", t.prefix}
 		own := map[string][]string{
 			"run":    append(kafka, "--group", t.prefix, "--listen", t.listen),

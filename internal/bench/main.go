@@ -94,11 +94,10 @@ func run(ctx context.Context) (err error) {
 	fmt.Printf("%d cores; medians of %d runs of %s, with their range.\n", runtime.GOMAXPROCS(0), b.rounds, b.window)
 	// A part that fails costs the run none of the others.
 	for name := range strings.SplitSeq(*names, ",") {
-		failure := parts[name](ctx)
-		if err = errors.Join(err, failure); ctx.Err() != nil {
+		if err = errors.Join(err, parts[name](ctx)); ctx.Err() != nil {
 			break
 		}
-		fmt.Fprintf(os.Stderr, "%s ended after %s in all (error: %v)\n", name, time.Since(started).Round(time.Second), failure)
+		fmt.Fprintf(os.Stderr, "%s ended, %s after the start\n", name, time.Since(started).Round(time.Second))
 	}
 	return err
 }

@@ -18,8 +18,8 @@ func (p *peak) note(t *trial) error {
 		return nil
 	}
 	var total peak
-	for _, pid := range t.pids {
-		process, err := procfs.NewProc(pid)
+	for _, running := range t.processes {
+		process, err := procfs.NewProc(running.Pid)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 const (
@@ -13,7 +14,7 @@ const (
 	stubSpeedUp = 6
 	// The full models get this many posts for each core and second, which is about what they manage.
 	fullRate, fullRateScreened = 60, 400
-	// The ceiling's run takes one batch in this many.
+	// The ceiling's run takes one post in this many.
 	ceilingStride = 2
 )
 
@@ -42,7 +43,8 @@ func (b *bench) fullSet(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		measures[i] = b.wholeRateOf(c, in, keepMetrics(&counted[i]))
+		// The input ends first, since a slow ensemble would not drain in time.
+		measures[i] = b.rateOf(c, in, time.Hour, keepMetrics(&counted[i]))
 	}
 	rates, err := interleave(ctx, b.rounds, measures...)
 	if err != nil {

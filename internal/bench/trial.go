@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"runtime"
 	"strconv"
@@ -25,7 +26,9 @@ type trial struct {
 	ctx            context.Context
 	input          input
 	prefix, listen string
-	pids           []int
+	processes      []*os.Process
+	// exited says that a process has ended.
+	exited atomic.Bool
 	// progress counts the posts that each process has answered.
 	progress func() ([]int, error)
 	burst    int
@@ -63,8 +66,9 @@ func (b *bench) start(ctx context.Context, c contender, in input) (*trial, error
 			t.stop()
 			return nil, err
 		}
-		t.pids = append(t.pids, cmd.Process.Pid)
+		t.processes = append(t.processes, cmd.Process)
 		running.Go(func() {
+			defer t.exited.Store(true)
 			if err := cmd.Wait(); err != nil {
 				cancel(fmt.Errorf("%s: %w\n%s", c.name, err, &log))
 			}
@@ -96,6 +100,13 @@ func (t *trial) finish() error {
 
 // inspector looks at a trial before it stops.
 type inspector func(*trial) error
+
+func (t *trial) show(inspectors []inspector) (err error) {
+	for _, inspect := range inspectors {
+		err = errors.Join(err, inspect(t))
+	}
+	return err
+}
 
 // complete takes a contender through the whole of an input, untimed.
 func (b *bench) complete(ctx context.Context, c contender, in input, inspect inspector) error {
