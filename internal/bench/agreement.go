@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/suasion/suasion/internal/task"
 )
@@ -32,13 +31,11 @@ func (b *bench) agreement(ctx context.Context, contenders []contender) error {
 		return err
 	}
 	found := make([]answers, len(contenders))
-	group, ctx := errgroup.WithContext(ctx)
 	for _, i := range []int{screenOff, onnxRuntime, pyTorch} {
 		found[i] = answers{}
-		group.Go(func() error { return b.complete(ctx, contenders[i], in, b.keep(found[i])) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
+		if err := b.complete(ctx, contenders[i], in, b.keep(found[i])); err != nil {
+			return err
+		}
 	}
 	table(fmt.Sprintf("Agreement with float32 on %d posts of all workloads, with the bounds", agreementPosts),
 		"contender", "posts with the same labels", "score difference that 95% stay within", "spans that are the same")

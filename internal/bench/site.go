@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -18,7 +17,7 @@ type site struct {
 	client     *kgo.Client
 	admin      *kadm.Client
 	partitions int
-	names      atomic.Int64
+	names      int
 }
 
 func openSite(partitions int) (*site, error) {
@@ -41,7 +40,8 @@ func (s *site) close() {
 
 // create makes the topics PREFIX+suffix for a new prefix, and gives a function that deletes them.
 func (s *site) create(ctx context.Context, suffixes ...string) (prefix string, remove func(), err error) {
-	prefix = fmt.Sprint("bench", s.names.Add(1))
+	s.names++
+	prefix = fmt.Sprint("bench", s.names)
 	var topics []string
 	for _, suffix := range suffixes {
 		topics = append(topics, prefix+suffix)
