@@ -20,7 +20,7 @@ from .checkpoint import Checkpoint
 from .errors import TrainerError
 from .loop import Machine, train
 from .origin import load_member
-from .recipe import Member, Recipe, Source, sources
+from .recipe import ENSEMBLE, Member, Recipe, Source, sources
 from .schedule import plan_steps
 from .service import Service
 from .sources import Sources
@@ -92,7 +92,7 @@ class Job:
         return members
 
     def train_screens(self, members: Mapping[int, Parts], restarted: Container[int]) -> None:
-        """Those that only screen learn the ensemble's scores before calibration, which then suits them too."""
+        """Those that only screen can learn the ensemble's scores before calibration, which then suits them too."""
         screens = {number: m for number, m in members.items() if not m.spec.weight and m.spec.stages}
         if not screens:
             return
@@ -101,7 +101,7 @@ class Job:
             alone = self.recipe.model_copy(update={"share_files": False})
             write_bundle(teacher, alone, without_screens(members.values()))
         accelerator.wait_for_everyone()
-        taught = {number: replace(m, spec=m.spec.taught_by(str(teacher))) for number, m in screens.items()}
+        taught = {number: replace(m, spec=m.spec.taught_by(teacher)) for number, m in screens.items()}
         self._train_members(taught, restarted)
 
     def _seed(self, number: int) -> int:
@@ -135,7 +135,8 @@ class Job:
                 train(member, steps, seed, checkpoint, self.machine)
 
     def _with_teachers(self, member: Parts) -> Parts:
-        teachers = dict.fromkeys(Path(source.teacher) for source in sources(member.spec) if source.teacher)
+        own = None if member.spec.weight else ENSEMBLE  # whose terms the bundle has already
+        teachers = dict.fromkeys(Path(s.teacher) for s in sources(member.spec) if s.teacher and s.teacher != own)
         bundles = [each for teacher in teachers for each in bundles_in(teacher) if each.serves_any(self.recipe.tasks)]
         return replace(member, learned_from=[*member.learned_from, *(bundle.recipe() for bundle in bundles)])
 

@@ -29,6 +29,8 @@ Method = Literal[
     "refill",
 ]
 Share = Annotated[float, Field(ge=0, lt=1)]
+ENSEMBLE = "ensemble"
+"""As the teacher of a member that only screens: the recipe's other members."""
 HEAD_WIDTH = 64
 """Of an attention head, in a network that a member's `width` makes."""
 
@@ -103,6 +105,8 @@ class Source(Section):
             raise ValueError("hold_out is a fold and the number of folds, such as [2, 5]")
         if self.augment and "refill" in self.augment.methods and (len(self.augment.methods) > 1 or not self.teacher):
             raise ValueError("refill needs a teacher to grade its fillers, and goes with no other method")
+        if self.augment and not self.teacher and (new := {"join", "splice"} & set(self.augment.methods)):
+            raise ValueError(f"{min(new)} makes new texts, so it needs a teacher to label them")
         return self
 
 
@@ -143,9 +147,6 @@ class Member(Section):
     def _check(self) -> Self:
         if not (self.weight or self.tier):
             raise ValueError("weight can be 0 only for a screen, which has a tier")
-        for source in sources(self) if self.weight else ():
-            if source.augment and not source.teacher and (new := {"join", "splice"} & set(source.augment.methods)):
-                raise ValueError(f"{min(new)} makes new texts, so it needs a teacher to label them")
         if self.width and (self.lora or not self.layers or not self.stages):
             raise ValueError("width makes a new network, so it needs layers and stages, and takes no lora")
         return self
@@ -156,11 +157,11 @@ class Member(Section):
         shape = {key: entry[key] for key in ("window", "overlap", "weight", "tier") if key in entry}
         return cls(encoder=str(bundle), encoder_member=number, **shape)
 
-    def taught_by(self, teacher: str) -> Self:
-        """Gives a copy in which that teacher labels every source that names none."""
+    def taught_by(self, ensemble: Path) -> Self:
+        """Gives a copy of a screen in which that bundle stands for the teacher `ENSEMBLE`."""
 
         def taught(stage: Stage) -> Stage:
-            data = [source.model_copy(update={"teacher": source.teacher or teacher}) for source in stage.data]
+            data = [s.model_copy(update={"teacher": str(ensemble)}) if s.teacher == ENSEMBLE else s for s in stage.data]
             return stage.model_copy(update={"data": data})
 
         return self.model_copy(update={"stages": [taught(stage) for stage in self.stages]})

@@ -12,7 +12,7 @@ from .bundle import MANIFEST, StoredBundle, carry_calibration
 from .errors import TrainerError
 from .gold import labelled
 from .job import Job
-from .recipe import Augment, Member, Recipe, Source, Stage, multi_label_tasks
+from .recipe import ENSEMBLE, Augment, Member, Recipe, Source, Stage, multi_label_tasks
 from .sources import write_examples
 
 _HOLD_OUT_EVERY = 5
@@ -62,7 +62,10 @@ def _with_new_screen(source: Path, entries: Sequence[Mapping[str, Any]], texts: 
     # Without padded and misspelt copies, either would get a loaded post past the screen.
     changed = Augment(copies=1, methods=("join", "disguise", "join"))
     stage = Stage(
-        data=[Source(file=_POSTS), Source(file=_POSTS, hold_out=(1, 2), augment=changed)],
+        data=[
+            Source(file=_POSTS, teacher=ENSEMBLE),
+            Source(file=_POSTS, hold_out=(1, 2), augment=changed, teacher=ENSEMBLE),
+        ],
         epochs=max(_EPOCHS, math.ceil(_LEAST_TEXTS_SEEN / texts)),
         learning_rate=_LEARNING_RATE,
         head_rate_factor=1,

@@ -13,7 +13,7 @@ POSTS = [{"text": example["text"]} for example in EXAMPLES]
 
 
 def screen_member(encoder, **settings):
-    stages = [toy.stage("posts.jsonl", 5)]
+    stages = [toy.stage("posts.jsonl", 5, {"teacher": "ensemble"})]
     return {"encoder": str(encoder), "width": 64, "layers": 1, "weight": 0, "tier": 1, "stages": stages, **settings}
 
 
