@@ -40,8 +40,8 @@ def graph(labels: int, tenths: int, *, spans: bool) -> bytes:
         outputs += f", float[rows, width, {3 * labels}] spans"
         body += f"""
             one = Constant <value_int = 1> ()
-            none = {_tensor([-9] * 3 * labels)}
-            raised = {_tensor([10] * 3 + [0] * (3 * labels - 3))}
+            none = {_tensor([-9.0] * 3 * labels)}
+            raised = {_tensor([10.0] * 3 + [0.0] * (3 * labels - 3))}
             digits = Mod (input_ids, ten)
             proposes = Less (digits, one)
             share = Cast <to = 1> (proposes)
