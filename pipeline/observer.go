@@ -32,7 +32,7 @@ type Observer interface {
 	Batch(sequences, tokens, computed int)
 	// OutOfMemory says that a batch did not fit, and that later ones will be smaller.
 	OutOfMemory()
-	// Settled gives the last tier that a text needed for a multi-label task's bundle. The screens
+	// Settled gives the last tier that a text needed in a multi-label task's bundle, if that has screens. They
 	// count from 1, and the ensemble follows them.
 	Settled(task string, tier int)
 	// Cached says that a post got the answers of an earlier one with the same text.

@@ -69,7 +69,7 @@ func TestOnlyTheGroupsThatAScreenPassesOnReachTheEnsemble(t *testing.T) {
 		"a plain text":                       {withScreen(0.5), plainSentence + plainSentence, 2, 1},
 		"one loaded group":                   {withScreen(0.5), long, 3 + 1, 2},
 		"a cut that would settle anything":   {withScreen(100), long, 3 + 1, 2},
-		"a screen that was never calibrated": {withScreen(0), long, 3 + 3, 2},
+		"a screen that was never calibrated": {withScreen(0), long, 3, 2},
 		"a screen that is in the ensemble":   {alsoInTheEnsemble, long, 3, 2},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -23,7 +23,7 @@ import (
 	"github.com/suasion/suasion/pipeline"
 )
 
-const flagAboveB = "flag-above-b"
+const flagAboveB, screenB = "flag-above-b", "screen-b"
 
 // compareFlags are those beyond the settings.
 type compareFlags struct {
@@ -32,6 +32,7 @@ type compareFlags struct {
 	// These apply to B alone, over the settings.
 	weights, thresholds config.ByLabel
 	flagAbove           float64
+	screen              bool
 }
 
 func compareCommand() *cobra.Command {
@@ -50,6 +51,7 @@ func compareCommand() *cobra.Command {
 	flags.Var(boundFlag{&own.request.To, now}, "to", "end of the range, which is left out; written like --from (default: latest)")
 	flags.Var(&own.weights, "weight-b", "--weight for B alone")
 	flags.Var(&own.thresholds, "threshold-b", "--threshold for B alone")
+	flags.BoolVar(&own.screen, screenB, true, "--screen for B alone")
 	flags.Float64Var(&own.flagAbove, flagAboveB, 0, "--flag-above for B alone")
 
 	withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) (err error) {
@@ -64,7 +66,7 @@ func compareCommand() *cobra.Command {
 			return err
 		}
 		defer func() { err = errors.Join(err, input.Close()) }()
-		sides, err := own.sides(settings, args[:2], flags.Changed(flagAboveB))
+		sides, err := own.sides(settings, args[:2], flags.Changed)
 		if err != nil {
 			return err
 		}
@@ -97,7 +99,7 @@ func (f *compareFlags) input(cmd *cobra.Command, settings *config.Settings, file
 	return &fileInput{recordFile: opened, log: cmd.ErrOrStderr()}, err
 }
 
-func (f *compareFlags) sides(settings config.Settings, names []string, ownFlagAbove bool) (sides [2]comparison.Side, err error) {
+func (f *compareFlags) sides(settings config.Settings, names []string, given func(flag string) bool) (sides [2]comparison.Side, err error) {
 	options, err := optionsWithRegistry(settings)
 	if err != nil {
 		return sides, err
@@ -112,7 +114,10 @@ func (f *compareFlags) sides(settings config.Settings, names []string, ownFlagAb
 	}
 	b := &sides[comparison.B].Options
 	b.Weights, b.Thresholds = overlaid(b.Weights, f.weights), overlaid(b.Thresholds, f.thresholds)
-	if ownFlagAbove {
+	if given(screenB) {
+		b.NoScreen = !f.screen
+	}
+	if given(flagAboveB) {
 		b.FlagAbove = &f.flagAbove
 	}
 	return sides, b.Validate()

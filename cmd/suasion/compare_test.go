@@ -212,7 +212,7 @@ func TestAStoppedCompareReadsTheRestForDeletionsBeforeItQuotes(t *testing.T) {
 			input, err := own.input(cmd, &settings, file)
 			kafkatest.Must(t, err)
 			defer func() { kafkatest.Must(t, input.Close()) }()
-			sides, err := own.sides(settings, []string{modeltest.Toy(), relabelledToy(t)}, false)
+			sides, err := own.sides(settings, []string{modeltest.Toy(), relabelledToy(t)}, func(string) bool { return false })
 			kafkatest.Must(t, err)
 			c, err := comparison.Open(sides)
 			kafkatest.Must(t, err)

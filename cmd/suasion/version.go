@@ -10,7 +10,6 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/model/onnx"
-	"github.com/suasion/suasion/internal/task"
 )
 
 // commit is set by the Makefile.
@@ -34,7 +33,7 @@ func versionCommand() *cobra.Command {
 			return err
 		}
 		line("onnxruntime", onnx.Version(), found.Library)
-		tasks, err := task.OpenSet(found.Models...)
+		tasks, err := found.Served()
 		for _, t := range tasks {
 			line(t.Name, t.ModelID(), t.Bundle.Dir)
 			line("", orNoTerms(t.Bundle.TermsOfUse()))

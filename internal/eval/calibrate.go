@@ -74,7 +74,7 @@ func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 		}
 	}
 	for _, tk := range screened(tasks) {
-		fitCuts(tk, cases)
+		t.fitCuts(tk, cases)
 	}
 	return func() {
 		for screen, before := range cuts {

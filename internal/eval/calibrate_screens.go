@@ -36,10 +36,13 @@ func (t *Trial) CalibrateScreens() (reports []Report, _ error) {
 	for _, tk := range screened(t.tasks) {
 		var answers []answered
 		for half, other := range halves(t.cases) {
-			fitCuts(tk, other)
+			t.fitCuts(tk, other)
 			answers = append(answers, answer(tk, half)...)
 		}
-		fitCuts(tk, t.cases)
+		t.fitCuts(tk, t.cases)
+		if quality := tk.Bundle.Quality; quality != nil {
+			quality.Metrics = nil // they were measured with other cuts
+		}
 		if err := tk.Bundle.Save(); err != nil {
 			return nil, err
 		}
@@ -64,7 +67,11 @@ func isScreened(tk *task.Task) bool {
 
 // fitCuts lets each of the bundle's screens lose an equal share of the texts that the ensemble flags.
 // Every task must keep that recall, however rare its labels, so the lowest of their cuts holds.
-func fitCuts(of *task.Task, cases []trialCase) {
+func (t *Trial) fitCuts(of *task.Task, cases []trialCase) {
+	// A half counts twice, or it could be too small for a cut when the whole is not, and its figures would be of no screen.
+	if len(cases) < len(t.cases) {
+		cases = slices.Repeat(cases, 2)
+	}
 	b := of.Bundle
 	screens := b.Screens()
 	loss := (1 - cmp.Or(b.ScreenRecall, DefaultScreenRecall)) / float64(len(screens))
@@ -83,7 +90,7 @@ func flaggedByScreen(tk *task.Task, screen int, cases []trialCase) (all []float6
 		highest := -1.0
 		for group, scores := range c.predictions[tk.Name].Vectors {
 			if tk.HasLabel(scores) {
-				highest = max(highest, tk.ExpectedLabels(c.predictions, screen, group))
+				highest = max(highest, tk.Bundle.ExpectedLabels(c.predictions.OfScreen(screen, group)))
 			}
 		}
 		if highest >= 0 {

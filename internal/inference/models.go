@@ -29,10 +29,7 @@ type Models struct {
 
 // loadModels loads the wanted tasks or, if none is named, all that the models serve.
 func loadModels(config Config, wanted []string) (*Models, error) {
-	served, err := task.OpenSet(config.Models...)
-	if err == nil {
-		err = served.Override(config.Overrides)
-	}
+	served, err := config.Served()
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +48,7 @@ func loadModels(config Config, wanted []string) (*Models, error) {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, b := range bundles {
 		group.Go(func() error {
-			opened[i], errs[i] = openModel(b, config)
+			opened[i], errs[i] = model.Open(b, config.Devices)
 			return nil
 		})
 	}
@@ -67,13 +64,18 @@ func loadModels(config Config, wanted []string) (*Models, error) {
 	return s, nil
 }
 
-func openModel(b *bundle.Bundle, config Config) (*model.Model, error) {
-	if config.NoScreen {
-		if err := b.DropScreens(); err != nil {
-			return nil, err
+// Served reads the manifests, and gives every task that they serve, with the overrides and screens that an engine would use.
+func (c Config) Served() (task.Set, error) {
+	served, err := task.OpenSet(c.Models...)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range served {
+		if c.NoScreen {
+			err = errors.Join(err, t.Bundle.DropScreens())
 		}
 	}
-	return model.Open(b, config.Devices)
+	return served, errors.Join(err, served.Override(c.Overrides))
 }
 
 // Model gives the loaded bundle of one of Tasks, or of a task that they need.

@@ -92,7 +92,7 @@ func (e *Engine) runPass(p *pass, first *task.Task, infer ensemble.Infer, all bo
 		return err
 	}
 	var tier int
-	if p.outputs, tier, err = p.Run(infer); err == nil && first.Kind == bundle.MultiLabelKind {
+	if p.outputs, tier, err = p.Run(infer); err == nil && len(first.Bundle.Screens()) > 0 {
 		e.observer.Settled(first.Name, tier)
 	}
 	return err

@@ -61,9 +61,23 @@ func (t *Task) newLocator(post *Post, located *decision, spans ensemble.Predicti
 		scores: located.groups, settled: located.settled, labelHead: t.Located.Head(), spans: spans, spanHead: t.Head(),
 	}
 	if l.spans.Members != nil {
-		l.fused = detect.Fuse(l.spans.Members, l.spanHead)
+		l.fused = detect.Fuse(l.unsettledWords(), l.spanHead)
 	}
 	return l
+}
+
+// unsettledWords leaves out of each member's vectors those that serving would not have computed.
+func (l *locator) unsettledWords() (members [][][]float32) {
+	for _, words := range l.spans.Members {
+		words = slices.Clone(words)
+		for i, group := range l.groups {
+			if l.settled[i] {
+				clear(words[group.Start:group.End])
+			}
+		}
+		members = append(members, words)
+	}
+	return members
 }
 
 func (l *locator) locate(label string) []Location {

@@ -42,12 +42,12 @@ func (t *Task) decision(predictions Predictions) *decision {
 func labelsAnswer(head *bundle.Head, groups [][]float32) LabelsAnswer {
 	answer := LabelsAnswer{Labels: []string{}, Scores: make(map[string]float64, len(head.Labels))}
 	for k, label := range head.Labels {
-		score := 0.0
+		score, given := 0.0, false
 		if group, ok := HighestGroup(groups, k); ok {
-			score = bundle.Published(head.Calibrated(label, float64(groups[group][k])))
+			score, given = head.Judge(label, groups[group][k])
 		}
 		answer.Scores[label] = score
-		if score >= head.ThresholdOf(label) {
+		if given {
 			answer.Labels = append(answer.Labels, label)
 		}
 	}

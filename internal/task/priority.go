@@ -21,7 +21,7 @@ func priority(head *bundle.Head, groups [][]float32) float64 {
 // makes one sure label count for more than several doubtful ones.
 func groupEvidence(head *bundle.Head, scores []float32) (sum float64) {
 	for k, label := range head.Labels {
-		if score := bundle.Published(head.Calibrated(label, float64(scores[k]))); score >= head.ThresholdOf(label) {
+		if score, given := head.Judge(label, scores[k]); given {
 			sum += head.WeightOf(label) * score * score
 		}
 	}

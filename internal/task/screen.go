@@ -1,9 +1,5 @@
 package task
 
-import (
-	"github.com/suasion/suasion/internal/model/bundle"
-)
-
 // Groups gives a multi-label task's scores for each sentence group: those of the first screen
 // that settles the group, or else the ensemble's.
 func (t *Task) Groups(predictions Predictions) (scores [][]float32, settled []bool) {
@@ -12,7 +8,7 @@ func (t *Task) Groups(predictions Predictions) (scores [][]float32, settled []bo
 	for group := range scores {
 		scores[group] = prediction.Vectors[group]
 		for i, screen := range screens {
-			if t.ExpectedLabels(predictions, i, group) < screen.Cut {
+			if t.Bundle.Settles(screen, predictions.OfScreen(i, group)) {
 				scores[group], settled[group] = prediction.Screens[i][group], true
 				break
 			}
@@ -21,16 +17,16 @@ func (t *Task) Groups(predictions Predictions) (scores [][]float32, settled []bo
 	return scores, settled
 }
 
-// ExpectedLabels is what the cut of one of the bundle's screens is compared with, for a group that the screen has read.
-func (t *Task) ExpectedLabels(predictions Predictions, screen, group int) float64 {
-	return t.Bundle.ExpectedLabels(func(task string) []float32 { return predictions[task].Screens[screen][group] })
+// OfScreen gives, by task, one screen's scores for a group that it has read.
+func (p Predictions) OfScreen(screen, group int) func(task string) []float32 {
+	return func(task string) []float32 { return p[task].Screens[screen][group] }
 }
 
 // HasLabel reports whether a sentence group's scores give any of a multi-label task's labels.
 func (t *Task) HasLabel(scores []float32) bool {
 	head := t.Head()
 	for k, label := range head.Labels {
-		if bundle.Published(head.Calibrated(label, float64(scores[k]))) >= head.ThresholdOf(label) {
+		if _, given := head.Judge(label, scores[k]); given {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 """Calls to the `suasion` program, which owns normalising, tokenising, metrics and thresholds."""
 
 import json
+import logging
 import os
 import shutil
 import subprocess
@@ -12,6 +13,8 @@ from typing import Any, Self
 from .batches import TokenSequence
 from .bundle import bundles_in
 from .errors import TrainerError
+
+log = logging.getLogger(__name__)
 
 _MACHINE_SETTINGS = ("SUASION_ONNXRUNTIME", "SUASION_WORKERS")
 
@@ -56,4 +59,6 @@ class Service:
         done = subprocess.run([self.program, *arguments], capture_output=True, check=False, env=environment)
         if done.returncode != 0:
             raise TrainerError(done.stderr.decode(errors="replace").strip() or f"{self.program} was killed")
+        if arguments[0] == "calibrate" and done.stderr:
+            log.warning("%s", done.stderr.decode(errors="replace").strip())
         return [json.loads(line) for line in done.stdout.splitlines()]

@@ -64,6 +64,7 @@ def test_a_stored_bundle_gets_a_screen_and_keeps_its_thresholds(screened, posts_
     main([str(screened), f"--screen={posts_data}/posts.jsonl", f"--work={tmp_path}"])
     before, after = toy.manifest(screened), toy.manifest(tmp_path / "bundle")
     assert after["tasks"] == before["tasks"]
+    assert "micro_f1" not in (tmp_path / "bundle" / "README.md").read_text()
     assert [member.get("tier") for member in after["members"]] == [None, 1]
     assert after["files"]["member-1.onnx"] == before["files"]["member-1.onnx"]
     assert after["files"]["member-2.onnx"] != before["files"]["member-2.onnx"]

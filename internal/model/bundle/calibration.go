@@ -60,6 +60,12 @@ func (h *Head) Calibrated(label string, score float64) float64 {
 	return score
 }
 
+// Judge gives a label's score as it is published, and says whether that reaches the label's threshold.
+func (h *Head) Judge(label string, raw float32) (score float64, given bool) {
+	score = Published(h.Calibrated(label, float64(raw)))
+	return score, score >= h.ThresholdOf(label)
+}
+
 // SpanScore estimates the probability that a located span is right.
 func (h *Head) SpanScore(detectorScore, labelScore float64) float64 {
 	c := DefaultSpanCalibration
@@ -69,7 +75,7 @@ func (h *Head) SpanScore(detectorScore, labelScore float64) float64 {
 	return Sigmoid(c.Detector*Logit(detectorScore) + c.Label*Logit(labelScore) + c.Bias)
 }
 
-// Published rounds away digits that mean nothing and cost bytes. Thresholds apply to the rounded score.
+// Published rounds away digits that mean nothing and cost bytes.
 func Published(score float64) float64 { return math.Round(score*1e4) / 1e4 }
 
 // Logit is finite for 0 and 1, to which a float32 score can round.

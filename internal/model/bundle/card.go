@@ -22,13 +22,13 @@ holds the labels, the thresholds and the recipe.
 
 | encoder | weight | precision | window (tokens) |
 |---|---|---|---|
-{{range .Members}}| {{.Encoder}}{{with .Tier}}, the screen of tier {{.}}{{end}} | {{.Weight}} | {{.Precision}} | {{.Window}} |
+{{range .Members}}| {{.Encoder}}{{if .Tier}}, the screen of tier {{.Tier}}{{if not .Cut}}, which has no cut and does not run{{end}}{{end}} | {{.Weight}} | {{.Precision}} | {{.Window}} |
 {{end}}
 {{- if .Screens}}
 A screen settles plainly harmless texts before the ensemble runs.
 {{- with .ScreenRecall}} The cuts are fitted to pass on {{.}} of the texts that the ensemble flags.{{end}}
 {{end}}
-{{- with .Quality}}
+{{- with and .Quality .Quality.Metrics .Quality}}
 ## Quality
 
 Measured through the serving code on the {{.Count}} examples of {{.Examples}}. Each half was scored

@@ -31,20 +31,25 @@ func (m *Manifest) MultiLabelTasks() []string {
 	return slices.DeleteFunc(m.TaskNames(), func(task string) bool { return m.SpecOf(task).Kind != MultiLabelKind })
 }
 
+// Settles reports whether a screen's scores for one sentence group end its way through the tiers.
+// It does not ask for the scores of a screen with no cut, which need not run.
+func (m *Manifest) Settles(screen *Member, scores func(task string) []float32) bool {
+	return screen.Cut > 0 && m.ExpectedLabels(scores) < screen.Cut
+}
+
 // ExpectedLabels adds up a screen's calibrated scores for one sentence group, over the multi-label
-// tasks. The screen settles the group if that is under its cut. It is infinite if a score reaches
-// its threshold, so a settled group never has a label.
+// tasks. It is infinite if a score reaches its threshold, so a settled group never has a label.
 func (m *Manifest) ExpectedLabels(scores func(task string) []float32) (sum float64) {
 	for _, task := range m.MultiLabelTasks() {
 		head := m.Tasks[task]
 		for k, raw := range scores(task) {
 			label := head.Labels[k]
-			score, threshold := head.Calibrated(label, float64(raw)), head.ThresholdOf(label)
-			if Published(score) >= threshold {
+			score, given := head.Judge(label, raw)
+			if given {
 				return math.Inf(1)
 			}
 			// The cut was fitted to the bundle's thresholds, so a label counts for more when an override lowers its own.
-			sum += score * max(1, head.storedThresholdOf(label)/threshold)
+			sum += score * max(1, head.storedThresholdOf(label)/head.ThresholdOf(label))
 		}
 	}
 	return sum

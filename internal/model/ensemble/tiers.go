@@ -15,6 +15,9 @@ type Infer func(pieces []Piece) ([]model.Output, error)
 func (e *Encoding) Run(infer Infer) (outputs []model.Output, tier int, err error) {
 	outputs, settled := make([]model.Output, len(e.Pieces)), make([]bool, e.units)
 	for _, screen := range e.model.Screens {
+		if screen.Cut == 0 {
+			continue
+		}
 		if err := e.fill(outputs, infer, func(p Piece) bool { return p.Member == screen && !settled[p.Unit] }); err != nil {
 			return nil, 0, err
 		}
@@ -23,7 +26,7 @@ func (e *Encoding) Run(infer Infer) (outputs []model.Output, tier int, err error
 			scores[task] = e.poolUnits(screen, task, outputs)
 		}
 		for unit := range settled {
-			settled[unit] = settled[unit] || e.model.Bundle.ExpectedLabels(func(task string) []float32 { return scores[task][unit] }) < screen.Cut
+			settled[unit] = settled[unit] || e.model.Bundle.Settles(&screen.Member, func(task string) []float32 { return scores[task][unit] })
 		}
 		if !slices.Contains(settled, false) {
 			return outputs, screen.Tier, nil
