@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -65,8 +64,11 @@ func (p *Pipeline) Stream(ctx context.Context, records <-chan record.Record, res
 			if !open {
 				return err
 			}
-			if _, _, err := receive(ctx, f.done); err != nil || f.err != nil {
-				return cmp.Or(err, f.err)
+			if _, _, err := receive(ctx, f.done); err != nil {
+				return err
+			}
+			if f.err != nil {
+				return f.err
 			}
 			select {
 			case results <- f.result:
