@@ -70,7 +70,8 @@ members:
         learning_rate: 1.5e-4
         head_rate_factor: 2
         batch_tokens: 768
-  - encoder: models/starter/techniques
+  - {encoder: models/starter/techniques, tier: 2}
+  - {encoder: models/starter/techniques, encoder_member: 2, weight: 0, tier: 1}
 validation: posts.validation.jsonl
 share_files: true
 terms: >-

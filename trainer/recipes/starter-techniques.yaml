@@ -1,4 +1,5 @@
-# Techniques and spans for posts, in one pass. It takes about an hour on one core.
+# Techniques and spans for posts, in one pass, and a screen before them. The third stage of the main model is distilled from
+# the full model, which "make models-full" builds. It all takes about three hours on one core.
 name: starter
 group_words: 72
 tasks:
@@ -40,6 +41,82 @@ members:
           - {file: posts.random.jsonl, augment: *changes, share: 0.1}
         epochs: 3
         learning_rate: 1.5e-4
+      - data:
+          - {file: posts.borderline.jsonl}
+          - {file: posts.random.jsonl, share: 0.5}
+          - {file: posts.mined.jsonl, share: 0.25}
+          - {file: posts.written.jsonl, share: 0.6}
+          - {file: posts.written.jsonl, augment: *changes, share: 0.05}
+        epochs: 1
+        learning_rate: 1.5e-4
+        head_rate_factor: 5
+        batch_tokens: 1536
+      - data:
+          - {file: posts.unlabelled.jsonl, hold_out: [1, 2], teacher: models/full/techniques, share: 0.45}
+          - {file: posts.borderline.jsonl, share: 0.7}
+          - {file: posts.random.jsonl, share: 0.4}
+          - {file: posts.mined.jsonl, share: 0.15}
+          - {file: posts.written.jsonl, share: 0.5}
+          - {file: posts.written.jsonl, augment: *changes, share: 0.1}
+          - {file: posts.random.jsonl, augment: *changes, share: 0.08}
+        epochs: 1
+        learning_rate: 1.0e-4
+        head_rate_factor: 5
+        batch_tokens: 1536
+        fixed_scales: true
+      # After mostly short posts, bland sentences dilute a loaded one.
+      - data:
+          - {file: posts.written.jsonl, augment: &buried {copies: 1, methods: [bury]}, share: 0.25}
+          - {file: posts.random.jsonl, augment: *buried, share: 0.12}
+          - {file: posts.borderline.jsonl, share: 0.07}
+          - {file: posts.random.jsonl, share: 0.2}
+          - {file: posts.written.jsonl, share: 0.15}
+        epochs: 1
+        learning_rate: 4.0e-5
+        head_rate_factor: 5
+        batch_tokens: 1536
+  - encoder: sentence-transformers/all-MiniLM-L6-v2
+    width: 128
+    layers: 2
+    dropout: 0
+    weight: 0
+    tier: 1
+    stages:
+      - data:
+          - {file: posts.borderline.jsonl}
+          - {file: posts.random.jsonl}
+          - {file: posts.mined.jsonl}
+          - {file: posts.written.jsonl}
+          - {file: posts.written.jsonl, augment: *changes, share: 0.2}
+          - {file: posts.random.jsonl, augment: *changes, share: 0.1}
+        epochs: 2
+        learning_rate: 1.0e-3
+        head_rate_factor: 1
+        batch_tokens: 1536
+      - data:
+          - {file: posts.unlabelled.jsonl, hold_out: [2, 2], teacher: ensemble}
+          - {file: posts.borderline.jsonl, teacher: ensemble}
+          - {file: posts.written.jsonl, teacher: ensemble}
+          - {file: posts.mined.jsonl, hold_out: [1, 2], teacher: ensemble}
+          - file: posts.written.jsonl
+            augment: {copies: 3, rate: 0.2, methods: [splice, bury, disguise, splice, synonym, delete]}
+            teacher: ensemble
+        epochs: 2
+        learning_rate: 6.0e-4
+        head_rate_factor: 1
+        batch_tokens: 1536
+        fixed_scales: true
+      - data:
+          - {file: posts.written.jsonl, augment: {copies: 3, methods: [bury]}}
+          - {file: posts.random.jsonl, augment: *buried}
+          - {file: posts.borderline.jsonl, hold_out: [1, 2], augment: *buried, share: 0.6}
+          - {file: posts.unlabelled.jsonl, hold_out: [2, 2], teacher: ensemble, share: 0.3}
+          - {file: posts.borderline.jsonl, teacher: ensemble, share: 0.7}
+          - {file: posts.written.jsonl, teacher: ensemble}
+        epochs: 1
+        learning_rate: 3.0e-4
+        head_rate_factor: 1
+        batch_tokens: 1536
 validation: posts.validation.jsonl
 share_files: true
 terms: >-

@@ -98,7 +98,9 @@ class Job:
             return
         teacher, accelerator = self.work / "ensemble", self.machine.accelerator
         if accelerator.is_main_process:
-            alone = self.recipe.model_copy(update={"share_files": False})
+            # Without the screens' settings, so that its answers are still at hand when those change.
+            ensemble = [member for member in self.recipe.members if member.weight]
+            alone = self.recipe.model_copy(update={"share_files": False, "members": ensemble})
             write_bundle(teacher, alone, without_screens(members.values()))
         accelerator.wait_for_everyone()
         taught = {number: replace(m, spec=m.spec.taught_by(teacher)) for number, m in screens.items()}

@@ -64,7 +64,7 @@ def _with_new_screen(source: Path, entries: Sequence[Mapping[str, Any]], texts: 
     stage = Stage(
         data=[
             Source(file=_POSTS, teacher=ENSEMBLE),
-            Source(file=_POSTS, hold_out=(1, 2), augment=changed, teacher=ENSEMBLE),
+            Source(file=_POSTS, augment=changed, teacher=ENSEMBLE),
         ],
         epochs=max(_EPOCHS, math.ceil(_LEAST_TEXTS_SEEN / texts)),
         learning_rate=_LEARNING_RATE,
