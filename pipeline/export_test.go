@@ -19,5 +19,7 @@ func OpenWithPolicy(options Options, policy batch.Policy) (*Pipeline, error) {
 func (p *Pipeline) BreakModel(task string) {
 	models, _ := p.engine.Acquire()
 	defer p.engine.Release(models)
-	models.Model(models.Tasks.Named(task)).Members[0].Window = 600
+	for _, member := range models.Model(models.Tasks.Named(task)).Members {
+		member.Window = 600
+	}
 }

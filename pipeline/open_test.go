@@ -39,8 +39,8 @@ func TestABadModelSetGivesOneClearError(t *testing.T) {
 		"would run on the CPU":        func(_ *testing.T, _ string, o *setup) { o.Runtime.GPUs = []int{0} },
 		"manifest.json: damaged":      onFile("techniques/manifest.json", cutShort),
 		"but no manifest.json":        onFile("techniques/manifest.json", os.Remove),
-		"member-1.onnx is damaged":    onFile("techniques/*.onnx", cutShort),
-		"member-1.onnx: no such file": onFile("techniques/*.onnx", os.Remove),
+		"member-1.onnx is damaged":    onFile("techniques/member-1.onnx", cutShort),
+		"member-1.onnx: no such file": onFile("techniques/member-1.onnx", os.Remove),
 		".pb is damaged":              onFile("shared/embeddings*", cutShort),
 		".json is damaged":            onFile("shared/tokenizer*", cutShort),
 		"both serve":                  onFile("techniques", func(path string) error { return os.CopyFS(path+"-old", os.DirFS(path)) }),
@@ -88,7 +88,10 @@ func TestTheModelIDFollowsContentAndCoversWhatSpansNeed(t *testing.T) {
 	if err := os.CopyFS(spans, os.DirFS(techniques)); err != nil {
 		t.Fatal(err)
 	}
-	modeltest.EditManifest(t, spans, func(m *bundle.Manifest) { delete(m.Tasks, "techniques") })
+	modeltest.EditManifest(t, spans, func(m *bundle.Manifest) {
+		delete(m.Tasks, "techniques")
+		m.Members = m.Members[:1] // spans alone can have no screen
+	})
 	modeltest.EditManifest(t, techniques, func(m *bundle.Manifest) { delete(m.Tasks, "spans") })
 	techniquesBefore, spansBefore := ids(set)
 	modeltest.EditManifest(t, techniques, func(m *bundle.Manifest) { m.Tasks["techniques"].Threshold = 0.987 })

@@ -86,8 +86,8 @@ func TestMetricsTellWhatBecameOfEachRecord(t *testing.T) {
 		`suasion_records_total{outcome="skipped",reason="another language"} 1`,
 		`suasion_records_total{outcome="failed",reason="unreadable"} 1`,
 		`suasion_labels_total{label="Name calling/Labeling",task="techniques"} 1`,
-		`suasion_stage_seconds_count{stage="infer"} 1`,
-		"suasion_batch_rows_sum 1\n", "suasion_dead_letters_total 1\n",
+		`suasion_stage_seconds_count{stage="infer"} 2`, `suasion_settled_total{task="techniques",tier="2"} 1`,
+		"suasion_batch_rows_sum 2\n", "suasion_dead_letters_total 1\n",
 		`suasion_lag_records{partition="0",topic="posts"} 0`, `suasion_lag_seconds{partition="0",topic="posts"} 0`,
 	)
 	if strings.Contains(page, "clowns") {

@@ -43,15 +43,16 @@ type gradeTarget struct {
 	Score float64 `json:"score"`
 }
 
-// Encode gives the sequences of an example for some of a model's tasks.
+// Encode gives the sequences of an example for some of a model's tasks. They are the ensemble's, with no second copy for a screen.
 func Encode(m *model.Model, tasks task.Set, e *example.Example) ([]TrainingSequence, error) {
 	tasks = labelledFor(e, tasks)
 	encoding, err := tasks[0].Encode(m, e.Post, math.MaxInt)
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", e.Line, err)
 	}
-	sequences := make([]TrainingSequence, len(encoding.Pieces))
-	for i, piece := range encoding.Pieces {
+	pieces := slices.DeleteFunc(encoding.Pieces, func(piece ensemble.Piece) bool { return piece.Member.Weight == 0 })
+	sequences := make([]TrainingSequence, len(pieces))
+	for i, piece := range pieces {
 		sequence := TrainingSequence{
 			Line: e.Line,
 			IDs:  piece.Sequence.IDs, Segments: piece.Sequence.Segments, Targets: map[string]any{},
