@@ -23,7 +23,7 @@ func NewFinder(t *text.Text) Finder { return Finder{t, t.SentencesAcrossPauses()
 // In gives the readable parts of a non-empty range of words, which may be none.
 // The sentence of the word anchor wins a tie.
 func (f Finder) In(words text.Range, anchor int) (phrases []text.Range) {
-	for _, part := range f.betweenAddresses(f.alignToSentences(words, anchor)) {
+	for _, part := range f.betweenAddresses(f.alignToSentences(f.completeClause(words), anchor)) {
 		if part = f.trim(part); f.hasContent(part) {
 			phrases = append(phrases, part)
 		}

@@ -36,6 +36,19 @@ func TestWholePhrasesStayAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestAClauseThatLacksOnlyItsVerbGetsIt(t *testing.T) {
+	for marked, want := range map[string]string{
+		"‹It is what it› is.":      "It is what it is.",
+		"‹Yes we› can, they chant": "Yes we can,",
+		"‹Look who did it›":        "Look who did it",
+		"‹They hate you› is all":   "They hate you",
+	} {
+		if got := phrases(marked); got != want {
+			t.Errorf("%q gave %q, want %q", marked, got, want)
+		}
+	}
+}
+
 func TestRaggedSpansAreCutBack(t *testing.T) {
 	for marked, want := range map[string]string{
 		"He is ‹a corrupt clown and› a thief":                "corrupt clown",

@@ -61,6 +61,16 @@ func (f Finder) endsEllipticalClause(words text.Range) bool {
 	return words.Len() >= 3 && f.class(words.End-2)&(subject|pronoun) != 0 && ellipsisOpeners[f.bare(words.End-3)]
 }
 
+// completeClause gives the likes of "what it" their verb, where the detector stopped one word short.
+func (f Finder) completeClause(words text.Range) text.Range {
+	longer := text.Range{Start: words.Start, End: words.End + 1}
+	if longer.End <= len(f.text.Words) && !f.closesClause(words.End-1) && !f.text.Words[words.End].AfterAddress &&
+		f.class(words.End) == auxiliary && f.endsEllipticalClause(longer) {
+		return longer
+	}
+	return words
+}
+
 // hasContent lets function words alone pass only when they are enough for a slogan, such as "We are with her".
 func (f Finder) hasContent(words text.Range) bool { return words.Len() >= 3 || f.holds(words, content) }
 
