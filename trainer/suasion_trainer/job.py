@@ -42,6 +42,9 @@ class Job:
         members = self.load_members()
         kept = {number: member for number, member in members.items() if keep_adapters and member.spec.is_tuned()}
         pretrained = {number: adapters.pretrained_matrices(member) for number, member in kept.items()}
+        # A screen's files are encoded only once its teacher is trained, which is too late to hear of a bad line.
+        for file in {source.file for member in self.recipe.members if not member.weight for source in sources(member)}:
+            self.service.examples(self.data / file)
         restarted = members if restart else ()
         self._train_members({number: member for number, member in members.items() if member.spec.weight}, restarted)
         self.train_screens(members, restarted)
@@ -115,10 +118,6 @@ class Job:
         data = Sources(self.data, self.work, self.service, self.recipe.tasks, self.recipe.seed, accelerator.device)
         # Every file is read before any training, so that a bad line does not surface hours later.
         with accelerator.main_process_first():
-            for file in {
-                source.file for member in self.recipe.members if not member.weight for source in sources(member)
-            }:
-                self.service.examples(self.data / file)
             known: dict[Hashable, dict[Source, list[TokenSequence]]] = {}
             encoded = {number: self._encode(member, data, known) for number, member in members.items()}
 
