@@ -22,6 +22,15 @@ func phrases(marked string) string {
 	return strings.Join(found, "|")
 }
 
+func wantPhrases(t *testing.T, cases map[string]string) {
+	t.Helper()
+	for marked, want := range cases {
+		if got := phrases(marked); got != want {
+			t.Errorf("%q gave %q, want %q", marked, got, want)
+		}
+	}
+}
+
 func TestWholePhrasesStayAsTheyAre(t *testing.T) {
 	for _, marked := range []string{
 		"‹Wake up› and vote", "They ruin ‹our country› daily", "But ‹what about her emails?›", "‹Lock her up› now",
@@ -37,20 +46,16 @@ func TestWholePhrasesStayAsTheyAre(t *testing.T) {
 }
 
 func TestAClauseThatLacksOnlyItsVerbGetsIt(t *testing.T) {
-	for marked, want := range map[string]string{
+	wantPhrases(t, map[string]string{
 		"‹It is what it› is.":      "It is what it is.",
 		"‹Yes we› can, they chant": "Yes we can,",
 		"‹Look who did it›":        "Look who did it",
 		"‹They hate you› is all":   "They hate you",
-	} {
-		if got := phrases(marked); got != want {
-			t.Errorf("%q gave %q, want %q", marked, got, want)
-		}
-	}
+	})
 }
 
 func TestRaggedSpansAreCutBack(t *testing.T) {
-	for marked, want := range map[string]string{
+	wantPhrases(t, map[string]string{
 		"He is ‹a corrupt clown and› a thief":                "corrupt clown",
 		"They ‹are destroying our› country":                  "destroying",
 		"I think ‹that the mayor is a crook who› lies":       "the mayor is a crook",
@@ -65,9 +70,5 @@ func TestRaggedSpansAreCutBack(t *testing.T) {
 		"You ‹filthy liar @bob and rotten thief›":            "filthy liar|rotten thief",
 		"‹Shame on https://example.com you›":                 "Shame",
 		"‹Utter shame on› @bob":                              "Utter shame",
-	} {
-		if got := phrases(marked); got != want {
-			t.Errorf("%q gave %q, want %q", marked, got, want)
-		}
-	}
+	})
 }
