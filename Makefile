@@ -17,7 +17,9 @@ CUDA_STARTERS := $(patsubst models/starter/%,models/starter-cuda/%,$(wildcard mo
 SET := $(if $(filter cuda,$(DEVICE)),-cuda)
 PRECISION := $(if $(SET),float16,int8)
 FUZZ_TIME ?= 2m
-TRAINER := .venv/.installed
+TRAINER := .venv/.installed$(SET)
+# pip prefers PyTorch's CPU-only build where an index has it, and keeps it once installed. DEVICE=cuda rules it out.
+TORCH_CONSTRAINT = $(if $(SET),'torch!=$(shell sed -n 's/^torch==//p' trainer/requirements.txt)+cpu')
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
@@ -110,7 +112,7 @@ models/starter-cuda/%/manifest.json: models/starter/%/manifest.json $(TRAINER) |
 
 $(TRAINER): trainer/pyproject.toml trainer/requirements.txt | prerequisites
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --disable-pip-version-check -r trainer/requirements.txt -e trainer
+	.venv/bin/python -m pip install --disable-pip-version-check -r trainer/requirements.txt -e trainer $(TORCH_CONSTRAINT)
 	touch $@
 
 .venv/.bench: internal/bench/python/requirements.txt $(TRAINER)
