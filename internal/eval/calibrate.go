@@ -34,7 +34,7 @@ func (t *Trial) Calibrate(name string) ([]Report, error) {
 		reports = append(reports, report)
 	}
 
-	t.fit(tasks, t.cases)
+	fitTasks(tasks, t.cases, whole)
 	for b, quality := range qualities {
 		b.Quality = quality
 		if err := b.Save(); err != nil {
@@ -47,9 +47,9 @@ func (t *Trial) Calibrate(name string) ([]Report, error) {
 	return reports, nil
 }
 
-// fit changes the tasks' heads and their screens' cuts in memory, and gives a function that undoes it.
+// fitTasks changes the tasks' heads and their screens' cuts in memory, and gives a function that undoes it.
 // The saved copy is shallow, so a fit must replace a head's maps and not write to them.
-func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
+func fitTasks(tasks []*task.Task, cases []trialCase, given portion) (restore func()) {
 	saved, cuts := map[*bundle.Head]bundle.Head{}, map[*bundle.Member]float64{}
 	// Heads are fitted to the ensemble alone, and the cuts to them.
 	for _, tk := range screened(tasks) {
@@ -74,7 +74,7 @@ func (t *Trial) fit(tasks []*task.Task, cases []trialCase) (restore func()) {
 		}
 	}
 	for _, tk := range screened(tasks) {
-		t.fitCuts(tk, cases)
+		fitCuts(tk, cases, given)
 	}
 	return func() {
 		for screen, before := range cuts {

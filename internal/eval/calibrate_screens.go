@@ -36,10 +36,10 @@ func (t *Trial) CalibrateScreens() (reports []Report, _ error) {
 	for _, tk := range screened(t.tasks) {
 		var answers []answered
 		for half, other := range halves(t.cases) {
-			t.fitCuts(tk, other)
+			fitCuts(tk, other, oneHalf)
 			answers = append(answers, answer(tk, half)...)
 		}
-		t.fitCuts(tk, t.cases)
+		fitCuts(tk, t.cases, whole)
 		if quality := tk.Bundle.Quality; quality != nil {
 			quality.Metrics = nil // they were measured with other cuts
 		}
@@ -67,30 +67,30 @@ func isScreened(tk *task.Task) bool {
 
 // fitCuts lets each of the bundle's screens lose an equal share of the texts that the ensemble flags.
 // Every task must keep that recall, however rare its labels, so the lowest of their cuts holds.
-func (t *Trial) fitCuts(of *task.Task, cases []trialCase) {
+func fitCuts(of *task.Task, cases []trialCase, given portion) {
 	// A half counts twice, or it could be too small for a cut when the whole is not, and its figures would be of no screen.
-	if len(cases) < len(t.cases) {
+	if given == oneHalf {
 		cases = slices.Repeat(cases, 2)
 	}
 	b := of.Bundle
 	screens := b.Screens()
 	loss := (1 - cmp.Or(b.ScreenRecall, DefaultScreenRecall)) / float64(len(screens))
-	for i, screen := range screens {
+	for _, screen := range screens {
 		screen.Cut = math.Inf(1)
 		for _, name := range b.MultiLabelTasks() {
 			tk := &task.Task{Name: name, Bundle: b}
-			screen.Cut = min(screen.Cut, fit.Cut(flaggedByScreen(tk, i, cases), loss))
+			screen.Cut = min(screen.Cut, fit.Cut(flaggedByScreen(tk, screen.Tier, cases), loss))
 		}
 	}
 }
 
 // flaggedByScreen gives, for each text that the ensemble flags, the highest cut at which a screen would pass on a flagged group of it.
-func flaggedByScreen(tk *task.Task, screen int, cases []trialCase) (all []float64) {
+func flaggedByScreen(tk *task.Task, tier int, cases []trialCase) (all []float64) {
 	for _, c := range cases {
 		highest := -1.0
 		for group, scores := range c.predictions[tk.Name].Vectors {
 			if tk.HasLabel(scores) {
-				highest = max(highest, tk.Bundle.ExpectedLabels(c.predictions.OfScreen(screen, group)))
+				highest = max(highest, tk.Bundle.ExpectedLabels(tk.ScreenScores(c.predictions, tier), group))
 			}
 		}
 		if highest >= 0 {
@@ -102,11 +102,6 @@ func flaggedByScreen(tk *task.Task, screen int, cases []trialCase) (all []float6
 
 // screening is what the screens did with one text.
 type screening struct{ settled, flaggedByEnsemble bool }
-
-func screeningOf(tk *task.Task, predictions task.Predictions) screening {
-	_, settled := tk.Groups(predictions)
-	return screening{!slices.Contains(settled, false), slices.ContainsFunc(predictions[tk.Name].Vectors, tk.HasLabel)}
-}
 
 // measureScreens gives the share of texts that never reach the ensemble, and that of its flagged texts which stay flagged.
 func measureScreens(answers []answered) Metrics {

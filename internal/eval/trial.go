@@ -120,12 +120,20 @@ func (t *Trial) report(tk *task.Task, refit []*task.Task) Report {
 // crossFitted answers a task, with the heads of refit fitted on one half for the other.
 func (t *Trial) crossFitted(tk *task.Task, refit []*task.Task) (answers []answered) {
 	for half, other := range halves(labelled(t.cases, tk)) {
-		restore := t.fit(refit, other)
+		restore := fitTasks(refit, other, oneHalf)
 		answers = append(answers, answer(tk, half)...)
 		restore()
 	}
 	return answers
 }
+
+// portion says how much of the examples a fit is given.
+type portion int
+
+const (
+	whole portion = iota
+	oneHalf
+)
 
 // halves yields each half of the cases with the other.
 func halves(cases []trialCase) iter.Seq2[[]trialCase, []trialCase] {
@@ -145,10 +153,14 @@ func labelled(cases []trialCase, tk *task.Task) []trialCase {
 func answer(tk *task.Task, cases []trialCase) []answered {
 	answers := make([]answered, len(cases))
 	for i, c := range cases {
-		answers[i] = answered{c.Example, c.GoldFor(tk), tk.Answer(c.Post, c.predictions, task.Options{OffsetUnit: text.CodePoint}), screening{}}
+		predictions, screened := c.predictions, screening{}
 		if isScreened(tk) {
-			answers[i].screening = screeningOf(tk, c.predictions)
+			route := tk.Route(predictions)
+			screened = screening{route.AllSettled(), slices.ContainsFunc(predictions[tk.Name].Vectors, tk.HasLabel)}
+			predictions = maps.Clone(predictions) // the case's own must suit the next fit too
+			tk.Decide(predictions, route)
 		}
+		answers[i] = answered{c.Example, c.GoldFor(tk), tk.Answer(c.Post, predictions, task.Options{OffsetUnit: text.CodePoint}), screened}
 	}
 	return answers
 }

@@ -54,7 +54,7 @@ func (e *Engine) predict(ctx context.Context, flow *batch.Flow, models *Models, 
 			if err := e.runPass(p, t, infer, all); err != nil {
 				return nil, err
 			}
-			// A screen's decision rests on all of these, whichever are wanted.
+			// A route is worked out from all of these, whichever are wanted.
 			for _, name := range t.Bundle.MultiLabelTasks() {
 				predictions[name] = task.Prediction{Prediction: p.Pool(name, p.outputs)}
 			}
@@ -62,7 +62,7 @@ func (e *Engine) predict(ctx context.Context, flow *batch.Flow, models *Models, 
 		if t.Kind != bundle.MultiLabelKind {
 			predictions[t.Name] = task.Prediction{Prediction: p.Pool(t.Name, p.outputs)}
 		} else if !all {
-			t.Decide(predictions)
+			t.Decide(predictions, p.route)
 		}
 	}
 	return predictions, nil
@@ -84,6 +84,7 @@ func inOrderOfNeed(tasks task.Set) (ordered task.Set) {
 type pass struct {
 	*ensemble.Encoding
 	outputs []model.Output
+	route   bundle.Route
 }
 
 func (e *Engine) runPass(p *pass, first *task.Task, infer ensemble.Infer, all bool) (err error) {
@@ -91,9 +92,8 @@ func (e *Engine) runPass(p *pass, first *task.Task, infer ensemble.Infer, all bo
 		p.outputs, err = infer(p.Pieces)
 		return err
 	}
-	var tier int
-	if p.outputs, tier, err = p.Run(infer); err == nil && len(first.Bundle.Screens()) > 0 {
-		e.observer.Settled(first.Name, tier)
+	if p.outputs, p.route, err = p.Run(infer); err == nil && len(first.Bundle.Screens()) > 0 {
+		e.observer.Settled(first.Name, p.route.LastTier)
 	}
 	return err
 }

@@ -48,7 +48,7 @@ type locator struct {
 	phrases phrase.Finder
 	// scores are the located task's for each group. A group that a screen settled has no spans.
 	scores              [][]float32
-	settled             []bool
+	route               bundle.Route
 	spans               ensemble.Prediction
 	labelHead, spanHead *bundle.Head
 	// fused has the spans of all labels, for a detector that fuses its members'.
@@ -58,7 +58,7 @@ type locator struct {
 func (t *Task) newLocator(post *Post, located *decision, spans ensemble.Prediction) *locator {
 	l := &locator{
 		text: post.Text, groups: post.Text.Groups(t.Located.Bundle.GroupWords), phrases: phrase.NewFinder(post.Text),
-		scores: located.groups, settled: located.settled, labelHead: t.Located.Head(), spans: spans, spanHead: t.Head(),
+		scores: located.groups, route: located.route, labelHead: t.Located.Head(), spans: spans, spanHead: t.Head(),
 	}
 	if l.spans.Members != nil {
 		l.fused = detect.Fuse(l.unsettledWords(), l.spanHead)
@@ -71,7 +71,7 @@ func (l *locator) unsettledWords() (members [][][]float32) {
 	for _, words := range l.spans.Members {
 		words = slices.Clone(words)
 		for i, group := range l.groups {
-			if l.settled[i] {
+			if l.route.IsSettled(i) {
 				clear(words[group.Start:group.End])
 			}
 		}
@@ -92,7 +92,7 @@ func (l *locator) locate(label string) []Location {
 	var found []detect.Span
 	if k := slices.Index(l.spanHead.Labels, label); k >= 0 {
 		for _, p := range l.overThreshold(k) {
-			if !l.settled[groupOf(p.Word)] && scoreAt(p.Word) >= leastFraction*l.labelHead.ThresholdOf(label) {
+			if !l.route.IsSettled(groupOf(p.Word)) && scoreAt(p.Word) >= leastFraction*l.labelHead.ThresholdOf(label) {
 				found = append(found, l.readable(p)...)
 			}
 		}

@@ -16,25 +16,29 @@ func (a LabelsAnswer) PredictedLabels() []string { return a.Labels }
 // HasOffsets implements Answer.
 func (LabelsAnswer) HasOffsets() bool { return false }
 
-// decision is a multi-label task's answer, and the result of Groups that it rests on.
+// decision is a multi-label task's answer, and the groups' scores and route that it rests on.
 type decision struct {
-	answer  LabelsAnswer
-	groups  [][]float32
-	settled []bool
+	answer LabelsAnswer
+	groups [][]float32
+	route  bundle.Route
 }
 
 // Decide works a multi-label task's answer out once, for Answer and for the task that locates it.
 // The predictions then suit only the present thresholds and cuts.
-func (t *Task) Decide(predictions Predictions) {
-	predictions[t.Name] = Prediction{predictions[t.Name].Prediction, t.decision(predictions)}
+func (t *Task) Decide(predictions Predictions, route bundle.Route) {
+	predictions[t.Name] = Prediction{predictions[t.Name].Prediction, t.decide(predictions, route)}
 }
 
 func (t *Task) decision(predictions Predictions) *decision {
 	if d := predictions[t.Name].decided; d != nil {
 		return d
 	}
-	groups, settled := t.Groups(predictions)
-	return &decision{labelsAnswer(t.Head(), groups), groups, settled}
+	return t.decide(predictions, t.Route(predictions))
+}
+
+func (t *Task) decide(predictions Predictions, route bundle.Route) *decision {
+	groups := predictions[t.Name].groupScores(route)
+	return &decision{labelsAnswer(t.Head(), groups), groups, route}
 }
 
 // labelsAnswer takes each label's highest score over the sentence groups, so

@@ -1,25 +1,38 @@
 package task
 
-// Groups gives a multi-label task's scores for each sentence group: those of the first screen
-// that settles the group, or else the ensemble's.
-func (t *Task) Groups(predictions Predictions) (scores [][]float32, settled []bool) {
-	prediction, screens := predictions[t.Name], t.Bundle.Screens()
-	scores, settled = make([][]float32, len(prediction.Vectors)), make([]bool, len(prediction.Vectors))
-	for group := range scores {
-		scores[group] = prediction.Vectors[group]
-		for i, screen := range screens {
-			if t.Bundle.Settles(screen, predictions.OfScreen(i, group)) {
-				scores[group], settled[group] = prediction.Screens[i][group], true
-				break
-			}
-		}
-	}
-	return scores, settled
+import (
+	"slices"
+
+	"github.com/suasion/suasion/internal/model/bundle"
+)
+
+// Route gives the route that serving would take with the present thresholds and cuts,
+// from a multi-label task's predictions for which every member ran.
+func (t *Task) Route(predictions Predictions) bundle.Route {
+	route, _ := t.Bundle.Route(len(predictions[t.Name].Vectors), func(tier int, _ bundle.Route) (bundle.ScreenScores, error) {
+		return t.ScreenScores(predictions, tier), nil
+	})
+	return route
 }
 
-// OfScreen gives, by task, one screen's scores for a group that it has read.
-func (p Predictions) OfScreen(screen, group int) func(task string) []float32 {
-	return func(task string) []float32 { return p[task].Screens[screen][group] }
+// ScreenScores gives the scores of one of the screens of the task's bundle.
+func (t *Task) ScreenScores(predictions Predictions, tier int) bundle.ScreenScores {
+	scores := bundle.ScreenScores{}
+	for _, name := range t.Bundle.MultiLabelTasks() {
+		scores[name] = predictions[name].Screens[tier-1]
+	}
+	return scores
+}
+
+// groupScores gives each sentence group the scores of the screen that settled it, or else the ensemble's.
+func (p Prediction) groupScores(route bundle.Route) [][]float32 {
+	scores := slices.Clone(p.Vectors)
+	for group, tier := range route.SettledBy {
+		if route.IsSettled(group) {
+			scores[group] = p.Screens[tier-1][group]
+		}
+	}
+	return scores
 }
 
 // HasLabel reports whether a sentence group's scores give any of a multi-label task's labels.

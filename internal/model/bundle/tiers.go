@@ -31,18 +31,55 @@ func (m *Manifest) MultiLabelTasks() []string {
 	return slices.DeleteFunc(m.TaskNames(), func(task string) bool { return m.SpecOf(task).Kind != MultiLabelKind })
 }
 
-// Settles reports whether a screen's scores for one sentence group end its way through the tiers.
-// It does not ask for the scores of a screen with no cut, which need not run.
-func (m *Manifest) Settles(screen *Member, scores func(task string) []float32) bool {
-	return screen.Cut > 0 && m.ExpectedLabels(scores) < screen.Cut
+// Route is the way of a text's sentence groups through the tiers.
+type Route struct {
+	// SettledBy holds the tier of the screen that settled each group, or 0 if none did.
+	SettledBy []int
+	// LastTier is the last that the text needed. The ensemble's follows the screens'.
+	LastTier int
+}
+
+// IsSettled reports whether a screen settled the group.
+func (r Route) IsSettled(group int) bool { return r.SettledBy[group] > 0 }
+
+// AllSettled reports whether no group is left for the ensemble.
+func (r Route) AllSettled() bool { return !slices.Contains(r.SettledBy, 0) }
+
+// ScreenScores holds one screen's scores, by multi-label task and then by sentence group.
+type ScreenScores map[string][][]float32
+
+// Route takes each sentence group through the screens until one settles it. read gives a screen's scores for
+// the groups that are not settled so far, and is the only source of errors. A screen with no cut is not read.
+func (m *Manifest) Route(groups int, read func(tier int, soFar Route) (ScreenScores, error)) (Route, error) {
+	screens := m.Screens()
+	route := Route{SettledBy: make([]int, groups), LastTier: len(screens) + 1}
+	for _, screen := range screens {
+		if screen.Cut == 0 {
+			continue
+		}
+		scores, err := read(screen.Tier, route)
+		if err != nil {
+			return Route{}, err
+		}
+		for group := range groups {
+			if !route.IsSettled(group) && m.ExpectedLabels(scores, group) < screen.Cut {
+				route.SettledBy[group] = screen.Tier
+			}
+		}
+		if route.AllSettled() {
+			route.LastTier = screen.Tier
+			break
+		}
+	}
+	return route, nil
 }
 
 // ExpectedLabels adds up a screen's calibrated scores for one sentence group, over the multi-label
 // tasks. It is infinite if a score reaches its threshold, so a settled group never has a label.
-func (m *Manifest) ExpectedLabels(scores func(task string) []float32) (sum float64) {
+func (m *Manifest) ExpectedLabels(scores ScreenScores, group int) (sum float64) {
 	for _, task := range m.MultiLabelTasks() {
 		head := m.Tasks[task]
-		for k, raw := range scores(task) {
+		for k, raw := range scores[task][group] {
 			label := head.Labels[k]
 			score, given := head.Judge(label, raw)
 			if given {

@@ -1,39 +1,32 @@
 package ensemble
 
 import (
-	"slices"
-
 	"github.com/suasion/suasion/internal/model"
+	"github.com/suasion/suasion/internal/model/bundle"
 )
 
 // Infer gives the output of each piece.
 type Infer func(pieces []Piece) ([]model.Output, error)
 
-// Run takes each sentence group through the screens until one settles it, and the rest through the ensemble.
-// It gives the outputs for Pool, with nil for a piece that did not run, and the last tier that was needed.
-// The ensemble's tier follows the screens'.
-func (e *Encoding) Run(infer Infer) (outputs []model.Output, tier int, err error) {
-	outputs, settled := make([]model.Output, len(e.Pieces)), make([]bool, e.units)
-	for _, screen := range e.model.Screens {
-		if screen.Cut == 0 {
-			continue
+// Run gives each screen, and then the ensemble, the sentence groups that reach it.
+// It gives the outputs for Pool, with nil for a piece that did not run, and the route that the groups took.
+func (e *Encoding) Run(infer Infer) ([]model.Output, bundle.Route, error) {
+	outputs := make([]model.Output, len(e.Pieces))
+	route, err := e.model.Bundle.Route(e.units, func(tier int, soFar bundle.Route) (bundle.ScreenScores, error) {
+		screen := e.model.Screens[tier-1]
+		if err := e.fill(outputs, infer, func(p Piece) bool { return p.Member == screen && !soFar.IsSettled(p.Unit) }); err != nil {
+			return nil, err
 		}
-		if err := e.fill(outputs, infer, func(p Piece) bool { return p.Member == screen && !settled[p.Unit] }); err != nil {
-			return nil, 0, err
-		}
-		scores := map[string][][]float32{}
+		scores := bundle.ScreenScores{}
 		for _, task := range e.model.Bundle.MultiLabelTasks() {
 			scores[task] = e.poolUnits(screen, task, outputs)
 		}
-		for unit := range settled {
-			settled[unit] = settled[unit] || e.model.Bundle.Settles(&screen.Member, func(task string) []float32 { return scores[task][unit] })
-		}
-		if !slices.Contains(settled, false) {
-			return outputs, screen.Tier, nil
-		}
+		return scores, nil
+	})
+	if err == nil && !route.AllSettled() {
+		err = e.fill(outputs, infer, func(p Piece) bool { return p.Member.Weight > 0 && !route.IsSettled(p.Unit) })
 	}
-	err = e.fill(outputs, infer, func(p Piece) bool { return p.Member.Weight > 0 && !settled[p.Unit] })
-	return outputs, len(e.model.Screens) + 1, err
+	return outputs, route, err
 }
 
 // fill runs the wanted pieces that have no output yet. A screen that is also in the ensemble thus runs once.
