@@ -22,7 +22,7 @@ func calibrateCommand() *cobra.Command {
 	cmd.Flags().Var(&precision, "precision", "fit each label's threshold for this precision, such as 0.9 (default: for the best F1)")
 	cmd.Flags().Var(&falseAlarms, "false-alarms", "fit the thresholds so that at most this share of harmless texts gets a label, such as 1%")
 	cmd.Flags().Var(&screenRecall, "screen-recall", "fit the screens to pass on this share of the texts that the ensemble flags (default: the bundle's, or 98.5%)")
-	screenOnly := cmd.Flags().Bool("screen-only", false, "fit only the screens' cuts, and keep the scores and thresholds")
+	screenOnly := cmd.Flags().Bool("screen-only", false, "fit only the screens' cuts, and keep the scores and thresholds; the examples need no labels")
 	cmd.MarkFlagsMutuallyExclusive("screen-only", "precision")
 	cmd.MarkFlagsMutuallyExclusive("screen-only", "false-alarms")
 	return withSettings(cmd, func(cmd *cobra.Command, settings config.Settings, args []string) error {
@@ -33,7 +33,11 @@ func calibrateCommand() *cobra.Command {
 			return errors.New("calibrate fits the bundles' own thresholds and cuts: give --threshold, --weight and --screen to the commands that use them")
 		}
 		settings.Thresholds, settings.Weights, settings.Screen = nil, nil, true // a file shared with the service may set them
-		return printTrial(cmd, settings, args[0], func(trial *eval.Trial) (reports []eval.Report, err error) {
+		kind := labelledTrial
+		if *screenOnly {
+			kind = screenTrial
+		}
+		return printTrial(cmd, settings, kind, args[0], func(trial *eval.Trial) (reports []eval.Report, err error) {
 			if err = trial.AimScreens(float64(screenRecall)); err != nil {
 				return nil, err
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/suasion/suasion/config"
 	"github.com/suasion/suasion/internal/eval"
+	"github.com/suasion/suasion/internal/eval/example"
 	"github.com/suasion/suasion/internal/eval/report"
 	"github.com/suasion/suasion/internal/inference"
 	"github.com/suasion/suasion/internal/task"
@@ -28,7 +30,7 @@ func evalCommand() *cobra.Command {
 		if err := checkPagePath(*page); err != nil {
 			return err
 		}
-		return printTrial(cmd, settings, args[0], func(trial *eval.Trial) ([]eval.Report, error) {
+		return printTrial(cmd, settings, labelledTrial, args[0], func(trial *eval.Trial) ([]eval.Report, error) {
 			if *page == "" {
 				return trial.Reports(), nil
 			}
@@ -55,9 +57,19 @@ func checkPagePath(path string) error {
 	return nil
 }
 
-// printTrial runs the examples through the models that they are labelled for,
-// and prints what conclude makes of that, one task a line.
-func printTrial(cmd *cobra.Command, settings config.Settings, path string, conclude func(*eval.Trial) ([]eval.Report, error)) (err error) {
+// trialKind says how a file's examples are read, and which models they go through.
+type trialKind struct {
+	read func(path string, served task.Set) ([]*example.Example, task.Set, error)
+	run  func(context.Context, *inference.Engine, []*example.Example) (*eval.Trial, error)
+}
+
+var (
+	labelledTrial = trialKind{eval.ReadExamples, eval.NewTrial}
+	screenTrial   = trialKind{eval.ReadScreenExamples, eval.NewScreenTrial}
+)
+
+// printTrial runs the examples through the models, and prints what conclude makes of that, one task a line.
+func printTrial(cmd *cobra.Command, settings config.Settings, kind trialKind, path string, conclude func(*eval.Trial) ([]eval.Report, error)) (err error) {
 	wanted, err := engineConfig(settings)
 	if err != nil {
 		return err
@@ -70,7 +82,7 @@ func printTrial(cmd *cobra.Command, settings config.Settings, path string, concl
 	if len(served) == 0 {
 		return fmt.Errorf("no bundle in %s serves any of %v", strings.Join(wanted.Models, ", "), wanted.Tasks)
 	}
-	examples, tasks, err := eval.ReadExamples(path, served)
+	examples, tasks, err := kind.read(path, served)
 	if err != nil {
 		return err
 	}
@@ -81,7 +93,7 @@ func printTrial(cmd *cobra.Command, settings config.Settings, path string, concl
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
 
-	trial, err := eval.NewTrial(cmd.Context(), engine, examples)
+	trial, err := kind.run(cmd.Context(), engine, examples)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/suasion/suasion/internal/eval/example"
 	"github.com/suasion/suasion/internal/eval/fit"
 	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/task"
@@ -18,7 +19,7 @@ const DefaultScreenRecall = 0.985
 // AimScreens sets the recall that the cuts are fitted for. With 0, each bundle keeps its own.
 func (t *Trial) AimScreens(recall float64) error {
 	if recall > 0 && len(screened(t.tasks)) == 0 {
-		return errNoScreen
+		return errors.New("none of the bundles that the examples are for has a screen")
 	}
 	for _, tk := range screened(t.tasks) {
 		tk.Bundle.ScreenRecall = cmp.Or(recall, tk.Bundle.ScreenRecall, DefaultScreenRecall)
@@ -26,13 +27,26 @@ func (t *Trial) AimScreens(recall float64) error {
 	return nil
 }
 
-var errNoScreen = errors.New("none of the bundles that the examples are for has a screen")
+// ReadScreenExamples reads a file whose examples need no labels, and gives the tasks that stand for the served bundles with screens.
+// It leaves out examples with no text, which the service would skip.
+func ReadScreenExamples(path string, served task.Set) ([]*example.Example, task.Set, error) {
+	tasks := screened(served)
+	if len(tasks) == 0 {
+		return nil, nil, fmt.Errorf("there is no cut to fit: no screen judges any of the tasks %v", served.Names())
+	}
+	examples, err := example.Read(path, func(*example.Example) error { return nil })
+	if err != nil {
+		return nil, nil, err
+	}
+	examples = slices.DeleteFunc(examples, func(e *example.Example) bool { return e.Post.Text.IsBlank() })
+	if len(examples) == 0 {
+		return nil, nil, fmt.Errorf("no example in %s has a text", path)
+	}
+	return examples, tasks, nil
+}
 
 // CalibrateScreens fits and saves only the cuts. They follow the ensemble's answers, so the examples' labels play no part.
 func (t *Trial) CalibrateScreens() (reports []Report, _ error) {
-	if len(screened(t.tasks)) == 0 {
-		return nil, errNoScreen
-	}
 	for _, tk := range screened(t.tasks) {
 		var answers []answered
 		for half, other := range halves(t.cases) {

@@ -46,8 +46,17 @@ type Report struct {
 	Metrics     Metrics `json:"metrics"`
 }
 
-// NewTrial runs the examples through the engine's tasks.
+// NewTrial runs each example through those of the engine's tasks that it is labelled for.
 func NewTrial(ctx context.Context, engine *inference.Engine, examples []*example.Example) (*Trial, error) {
+	return newTrial(ctx, engine, examples, labelledFor)
+}
+
+// NewScreenTrial runs each example through all the engine's tasks, for CalibrateScreens.
+func NewScreenTrial(ctx context.Context, engine *inference.Engine, examples []*example.Example) (*Trial, error) {
+	return newTrial(ctx, engine, examples, func(_ *example.Example, tasks task.Set) task.Set { return tasks })
+}
+
+func newTrial(ctx context.Context, engine *inference.Engine, examples []*example.Example, tasksFor func(*example.Example, task.Set) task.Set) (*Trial, error) {
 	models, err := engine.Acquire()
 	if err != nil {
 		return nil, err
@@ -59,7 +68,7 @@ func NewTrial(ctx context.Context, engine *inference.Engine, examples []*example
 	var flow batch.Flow
 	for i, e := range examples {
 		group.Go(func() error {
-			predictions, err := engine.PredictAll(ctx, &flow, models, e.Post, labelledFor(e, trial.tasks))
+			predictions, err := engine.PredictAll(ctx, &flow, models, e.Post, tasksFor(e, trial.tasks))
 			if err != nil {
 				return fmt.Errorf("line %d: %w", e.Line, err)
 			}
