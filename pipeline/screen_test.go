@@ -60,6 +60,13 @@ func scoreCounting(t *testing.T, s setup, text string) (map[string]pipeline.Answ
 
 func TestOnlyTheGroupsThatAScreenPassesOnReachTheEnsemble(t *testing.T) {
 	alsoInTheEnsemble := func(m *bundle.Manifest) { m.Members[0].Tier, m.Members[0].Cut = 1, 0.5 }
+	twoScreens := func(first, second float64) func(*bundle.Manifest) {
+		return func(m *bundle.Manifest) {
+			withScreen(first)(m)
+			withScreen(second)(m)
+			m.Members[2].Tier = 2
+		}
+	}
 	long := plainSentence + insultSentence + plainSentence
 	for name, c := range map[string]struct {
 		edit            func(*bundle.Manifest)
@@ -71,6 +78,9 @@ func TestOnlyTheGroupsThatAScreenPassesOnReachTheEnsemble(t *testing.T) {
 		"a cut that would settle anything":   {withScreen(100), long, 3 + 1, 2},
 		"a screen that was never calibrated": {withScreen(0), long, 3, 2},
 		"a screen that is in the ensemble":   {alsoInTheEnsemble, long, 3, 2},
+		"the first of two screens settles":   {twoScreens(0.5, 0.5), plainSentence, 1, 1},
+		"the second of two screens settles":  {twoScreens(1e-9, 0.5), plainSentence, 1 + 1, 2},
+		"two screens pass on one group":      {twoScreens(0.5, 0.5), long, 3 + 1 + 1, 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := options()
