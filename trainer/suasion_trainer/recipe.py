@@ -1,4 +1,4 @@
-"""The recipe file: all that decides what a bundle becomes. docs/training.md describes each key."""
+"""The recipe file: all that decides what a bundle becomes. docs/recipes.md describes each key."""
 
 from collections.abc import Mapping
 from pathlib import Path
