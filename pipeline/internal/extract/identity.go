@@ -108,6 +108,10 @@ func (e *Extractor) readHistory(root *value, post *Post) error {
 	if len(versions) < 2 || !slices.Contains(versions, post.ID) {
 		return nil
 	}
+	// Results may be keyed by the first version's id, and an edit must not delete them.
+	if own := e.layout.versionID; own != nil && !slices.Contains(own.scalars(root), post.ID) {
+		return nil
+	}
 	if len(versions) > maxVersions {
 		return fmt.Errorf("the edit history is %w of %d ids", errOverLimit, maxVersions)
 	}

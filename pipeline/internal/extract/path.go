@@ -26,6 +26,23 @@ func parsePath(spec string) (p path, err error) {
 	return p, nil
 }
 
+// withAliases follows each route into one of the objects with the same route into that object's aliases.
+func (p path) withAliases(aliases map[string]string) (wider path, err error) {
+	for _, r := range p {
+		wider = append(wider, r)
+		for object, others := range aliases {
+			if field, inside := strings.CutPrefix(r.String(), object+"."); inside {
+				more, err := parsePath(under(others, field))
+				if err != nil {
+					return nil, err
+				}
+				wider = append(wider, more...)
+			}
+		}
+	}
+	return wider, nil
+}
+
 func splitTrimmed(s string, separator byte) []string {
 	parts := split(s, separator)
 	for i := range parts {

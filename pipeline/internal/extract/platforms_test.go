@@ -139,6 +139,57 @@ func TestXComplianceEvents(t *testing.T) {
 	expect(t, extract.Presets["x"], cases)
 }
 
+const (
+	xDrop     = `{"data": {"drop": {"tweet": {"id": "5", "author_id": "7"}}}}`
+	xWithheld = `{"data": {"withheld": {"tweet": {"id": "5", "author_id": "7"}, "withheld_in_countries": ["XX"]}}}`
+	xInFrance = `{"data": {"withheld": {"tweet": {"id": "5", "author_id": "7"}, "withheld_in_countries": ["FR"]}}}`
+	xEdit     = `{"data": {"tweet_edit": {"tweet": {"id": "5"}, "initial_tweet_id": "4", "edit_tweet_ids": ["4", "5"]}}}`
+)
+
+func TestXTakedownsDeleteUnderTheUsersOwnSettings(t *testing.T) {
+	const plainID = "data.id|data.delete.tweet.id"
+	for _, c := range []struct {
+		own            extract.Shape
+		takedown, edit string
+	}{
+		{extract.Shape{DeletedWhen: []string{"data.delete"}}, "deleted 5", "not a post replaces [4]"},
+		{extract.Shape{ID: plainID}, "deleted 5", "not a post replaces [4]"},
+		{extract.Shape{ID: "x:{" + plainID + "}", DeletedWhen: []string{"data.delete"}}, "deleted x:5", "not a post"},
+		{extract.Shape{ID: "{data.author_id|data.delete.tweet.author_id}/{" + plainID + "}"}, "deleted 7/5", "not a post"},
+	} {
+		expect(t, extract.Presets["x"].With(c.own), map[string]string{
+			xDrop: c.takedown, xWithheld: c.takedown, xInFrance: "not a post", xEdit: c.edit,
+		})
+	}
+}
+
+func TestAnXTakedownThatTheUsersIDCannotNameFails(t *testing.T) {
+	expect(t, extract.Presets["x"].With(extract.Shape{ID: "url"}), map[string]string{
+		xDrop: `failed: the record has no "url"; its fields are ["data"]`, xEdit: "not a post",
+	})
+}
+
+func TestTheUsersSkipRulesDecideOnXTakedowns(t *testing.T) {
+	shape := extract.Presets["x"].With(extract.Shape{SkipWhen: []string{"data.drop"}})
+	expect(t, shape, map[string]string{xDrop: "not a post", xWithheld: "deleted 5"})
+	if post, _ := read(t, roomy(shape), fromKafka(xInFrance)); post.Kind == extract.Deleted {
+		t.Error("a post withheld in one country was deleted")
+	}
+}
+
+func TestAnXEditKeptUnderItsFirstIDIsNoDeletion(t *testing.T) {
+	const edited = `{"first": "4", "data": {"id": "5", "text": "Hi", "edit_history_tweet_ids": ["4", "5"]}}`
+	cases := map[string]string{edited: `new 4 "Hi"`, xEdit: "not a post"}
+	expect(t, extract.Presets["x"].With(extract.Shape{ID: "first|data.tweet_edit.initial_tweet_id"}), cases)
+	for value, want := range cases {
+		options, r := roomy(extract.Presets["x"]), fromKafka(value)
+		options.IDFromKey, r.Key = true, []byte("4")
+		if got := summary(read(t, options, r)); got != want {
+			t.Errorf("%s by its key: got %s, want %s", value, got, want)
+		}
+	}
+}
+
 func TestRedditArchives(t *testing.T) {
 	expect(t, extract.Presets["reddit"], map[string]string{
 		`{"id": "c1", "body": "No.", "link_id": "t3_a"}`:                                   `new t1_c1 "No." rebuilt`,

@@ -100,9 +100,11 @@ var Presets = map[string]Shape{
 			"includes.media.#(media_key=" + xAttached("media_keys") + ")#.alt_text if present",
 		},
 		MainText:            under("data", xText),
-		ID:                  "data.id|data.delete.tweet.id|data.drop.tweet.id|data.withheld.tweet.id|data.tweet_edit.tweet.id",
+		ID:                  "data.id|data.delete.tweet.id",
+		IDAliases:           map[string]string{"data.delete": "data.drop|data.withheld|data.tweet_edit"},
 		Author:              "data.author_id|" + under(under("data", xRemoved+"|"+xHidden+"|"+xRestored), "user.id"),
 		EditHistory:         "data.edit_history_tweet_ids|data.edit_history_post_ids|data.tweet_edit.edit_tweet_ids",
+		VersionID:           "data.id|data.tweet_edit.tweet.id",
 		Language:            under(xPost, "lang"),
 		KeepAlives:          []string{""},
 		ControlWhen:         []string{"errors & !data", "title & detail & type & !data"},
@@ -119,7 +121,8 @@ var Presets = map[string]Shape{
 			// The other compliance events.
 			"data.undrop|data.tweet_edit|data.scrub_geo|data.user_profile_modification",
 		},
-		DeletedWhen: []string{"data.delete.tweet.id|data.drop.tweet.id|data.withheld.tweet.id"},
+		DeletedWhen:   []string{"data.delete.tweet.id"},
+		TakenDownWhen: []string{"data.drop.tweet.id", "data.withheld.tweet.id & " + xWithheldIn + "=" + xEverywhere},
 	},
 }
 

@@ -17,6 +17,9 @@ type Shape struct {
 	// post counts as rebuilt only when its text differs from this field.
 	MainText string
 	ID       string
+	// IDAliases maps an object to the others that name a post with the same fields.
+	// A path of ID that leads into the one is tried in the others too, even in a user's own ID.
+	IDAliases map[string]string
 	// OtherIDs name a record that lacks ID. The first whose rule holds is taken.
 	OtherIDs []OtherID
 	// IDOptional lets a record with no id be named by its source.
@@ -26,7 +29,9 @@ type Shape struct {
 	// Author has the notation of ID. NoAuthor is what a platform writes there for nobody.
 	Author, NoAuthor string
 	// EditHistory is the ids of all the post's versions, oldest first.
-	EditHistory                           string
+	EditHistory string
+	// VersionID is the record's own entry in EditHistory. If it is set, the history counts only where that is the post's id.
+	VersionID                             string
 	Language, PreviousText, Clarification string
 
 	// KeepAlives are whole values, less the white space around them.
@@ -35,6 +40,8 @@ type Shape struct {
 	ControlWhen                                                []string
 	AccountRemovedWhen, AccountHiddenWhen, AccountRestoredWhen []string
 	SkipWhen, DeletedWhen, EditedWhen                          []string
+	// TakenDownWhen finds more deletions. A user's own DeletedWhen leaves it in place.
+	TakenDownWhen []string
 	// AccountStates are the states that an account has beside its main one. The first whose rule holds is taken.
 	AccountStates []AccountState
 }
@@ -59,6 +66,9 @@ func (s Shape) With(own Shape) Shape {
 	if own.ID != "" {
 		s.ID, s.OtherIDs, s.IDOptional = own.ID, nil, false
 	}
+	if own.EditHistory != "" {
+		s.EditHistory, s.VersionID = own.EditHistory, ""
+	}
 	replace(&s.AccountRemovedWhen, own.AccountRemovedWhen)
 	replace(&s.AccountHiddenWhen, own.AccountHiddenWhen)
 	replace(&s.AccountRestoredWhen, own.AccountRestoredWhen)
@@ -66,7 +76,7 @@ func (s Shape) With(own Shape) Shape {
 	replace(&s.DeletedWhen, own.DeletedWhen)
 	replace(&s.EditedWhen, own.EditedWhen)
 	s.KeyID, s.Language, s.PreviousText = cmp.Or(own.KeyID, s.KeyID), cmp.Or(own.Language, s.Language), cmp.Or(own.PreviousText, s.PreviousText)
-	s.Author, s.EditHistory = cmp.Or(own.Author, s.Author), cmp.Or(own.EditHistory, s.EditHistory)
+	s.Author = cmp.Or(own.Author, s.Author)
 	return s
 }
 
@@ -74,12 +84,13 @@ func (s Shape) With(own Shape) Shape {
 type layout struct {
 	text []textField
 	// anyText is the routes of all of text.
-	anyText                                        path
-	previous                                       textField
-	id, keyID, author                              idTemplate
-	otherIDs                                       []otherID
-	accountStates                                  []accountState
-	mainText, editHistory, language, clarification path
+	anyText                           path
+	previous                          textField
+	id, keyID, author                 idTemplate
+	otherIDs                          []otherID
+	accountStates                     []accountState
+	mainText, language, clarification path
+	editHistory, versionID            path
 	// kinds are in the order in which they are tried.
 	kinds []kindRules
 }
@@ -116,6 +127,7 @@ func (s Shape) parse() (*layout, error) {
 		author:        parsed(&faults, parseIDTemplate, s.Author, "input_author"),
 		previous:      parsed(&faults, parseTextField, s.PreviousText, "input_previous_text"),
 		editHistory:   parsed(&faults, parsePath, s.EditHistory, "input_edit_history"),
+		versionID:     parsed(&faults, parsePath, s.VersionID, "preset"),
 		language:      parsed(&faults, parsePath, s.Language, "input_language"),
 		mainText:      parsed(&faults, parsePath, s.MainText, "preset"),
 		clarification: parsed(&faults, parsePath, s.Clarification, "preset"),
@@ -126,8 +138,12 @@ func (s Shape) parse() (*layout, error) {
 			{AccountRestored, parsed(&faults, parseRules, s.AccountRestoredWhen, "input_account_restored_when")},
 			{NotAPost, parsed(&faults, parseRules, s.SkipWhen, "input_skip_when")},
 			{Deleted, parsed(&faults, parseRules, s.DeletedWhen, "input_deleted_when")},
+			{Deleted, parsed(&faults, parseRules, s.TakenDownWhen, "preset")},
 			{Edited, parsed(&faults, parseRules, s.EditedWhen, "input_edited_when")},
 		},
+	}
+	for i, p := range l.id.paths {
+		l.id.paths[i] = parsed(&faults, p.withAliases, s.IDAliases, "preset")
 	}
 	for _, spec := range s.Text {
 		field := parsed(&faults, parseTextField, spec, "input_text")
@@ -154,7 +170,7 @@ func parsed[Spec, Parsed any](faults *[]error, parse func(Spec) (Parsed, error),
 // Paths lists the dotted paths where text may lie, and all the others that the extractor reads.
 func (e *Extractor) Paths() (text, others []string) {
 	l := e.layout
-	read := slices.Concat(l.previous.path, l.language, l.editHistory, slices.Concat(l.id.paths...), slices.Concat(l.author.paths...), e.copied)
+	read := slices.Concat(l.previous.path, l.language, l.editHistory, l.versionID, slices.Concat(l.id.paths...), slices.Concat(l.author.paths...), e.copied)
 	for _, other := range l.otherIDs {
 		read = slices.Concat(read, other.when.paths(), slices.Concat(other.id.paths...))
 	}
