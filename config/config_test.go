@@ -107,6 +107,15 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 	}
 }
 
+func TestTheFlaggedTopicIsAnInputOnlyWithFlaggingOff(t *testing.T) {
+	for flagAbove, refused := range map[string]bool{"": false, "off": false, "0": true, "0.5": true} {
+		_, err := sources{file: "topic: suasion.flagged\nflag_above: '" + flagAbove + "'"}.load(t)
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), config.NoOutputTopic) {
+			t.Errorf("flag_above %q: got %v", flagAbove, err)
+		}
+	}
+}
+
 func TestAnItemOfAYAMLListKeepsItsCommas(t *testing.T) {
 	expect(t, sources{file: "input_skip_when:\n  - kind=a, b\n  - draft\n"}, func(s *config.Settings) { s.InputSkipWhen = []string{"kind=a, b", "draft"} })
 }

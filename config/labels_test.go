@@ -28,7 +28,6 @@ func TestWrongRankingSettingsAreRefused(t *testing.T) {
 		"weight: {Smears: .nan}":       "a label with a number",
 		"weight: {Vague, Confused: 2}": "quote a label that has a comma",
 		"flag_above: 1%":               "--flag-share",
-		"topic: suasion.flagged":       config.NoOutputTopic,
 	} {
 		if _, err := (sources{file: file}).load(t); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", file, err)

@@ -40,7 +40,10 @@ func (s *Settings) validate() error {
 	const topicRule = "letters, digits, dots, hyphens and underscores"
 	require(record.IsTopicName(s.OutputPrefix), "output_prefix", s.OutputPrefix, topicRule)
 	require(len(s.Topics) > 0, "topic", "", "at least one topic")
-	outputs := append([]string{record.DeadLetters, record.SkippedList, record.Flagged}, bundle.StandardTasks...)
+	outputs := append([]string{record.DeadLetters, record.SkippedList}, bundle.StandardTasks...)
+	if s.LeastFlagged() != nil {
+		outputs = append(outputs, record.Flagged)
+	}
 	for _, topic := range s.Topics {
 		require(record.IsTopicName(topic), "topic", topic, topicRule)
 		suffix, prefixed := strings.CutPrefix(topic, s.OutputPrefix+".")
