@@ -74,7 +74,7 @@ type Settings struct {
 
 	Preset            string   `key:"preset" scope:"posts" help:"the records' shape: bluesky, mastodon, reddit, x or plain (default: Suasion's own JSON)"`
 	InputText         []string `key:"input_text" scope:"posts" help:"fields that hold the text, to be joined (default: the preset's, or text)"`
-	InputID           string   `key:"input_id" scope:"posts" help:"field that holds the id, or text with {fields}; once set, a post without it fails (default: the preset's, or id)"`
+	InputID           string   `key:"input_id" scope:"posts" help:"field that holds the id, or a template such as {a}/{b}; once set, a post without it fails (default: the preset's, or id)"`
 	InputKeyID        string   `key:"input_key_id" scope:"kafka" help:"field that holds the id, in a key that is JSON or Avro (default: the whole key)"`
 	InputLanguage     string   `key:"input_language" scope:"posts" help:"field that holds a language tag, or a list of them (default: the preset's, or lang)"`
 	InputPreviousText string   `key:"input_previous_text" scope:"posts" help:"field that holds the text before an edit (default: the preset's, or previous_text)"`
@@ -83,7 +83,7 @@ type Settings struct {
 	InputEditedWhen   []string `key:"input_edited_when" scope:"posts" help:"rules for edits"`
 	InputEditHistory  string   `key:"input_edit_history" scope:"posts" help:"field that lists the ids of all a post's versions, oldest first, where an edit has a new id"`
 
-	InputAuthor              string   `key:"input_author" scope:"posts" help:"field that names the author, or text with {fields}; messages carry it as author (default: the preset's, or none)"`
+	InputAuthor              string   `key:"input_author" scope:"posts" help:"field that names the author, or a template such as {a}/{b}; messages carry it as author (default: the preset's, or none)"`
 	InputAccountRemovedWhen  []string `key:"input_account_removed_when" scope:"posts" help:"rules for an account's deletion or takedown"`
 	InputAccountHiddenWhen   []string `key:"input_account_hidden_when" scope:"posts" help:"rules for an account that is out of view for now"`
 	InputAccountRestoredWhen []string `key:"input_account_restored_when" scope:"posts" help:"rules for an account that is back"`
@@ -107,10 +107,10 @@ type Settings struct {
 
 	Tasks       []string      `key:"tasks" scope:"models" help:"tasks to run, such as techniques, spans, discourse and plausibility (default: all that the models serve)"`
 	Models      []string      `key:"models" scope:"models" help:"bundles, or folders of them, to run side by side; starter names the starter models (default: the starter models)"`
-	Screen      bool          `key:"screen" scope:"models" help:"let a bundle's screens settle plainly harmless texts; --screen=false sends every text through the last tier"`
+	Screen      bool          `key:"screen" scope:"models" help:"let a small first model answer for plainly harmless texts; --screen=false runs the main model on every text"`
 	Device      string        `key:"device" scope:"models" help:"cpu, or cuda, which needs a build with DEVICE=cuda and never falls back to the CPU"`
 	GPUs        []string      `key:"gpus" scope:"models" help:"numbers of the GPUs to use with cuda; each holds all the models"`
-	Workers     int           `key:"workers" scope:"models" help:"batches run at once, on the CPU or on each GPU (default: one for each core of the machine or of the container's quota, or two for each GPU)"`
+	Workers     int           `key:"workers" scope:"models" help:"number of concurrent batches, on the CPU or on each GPU (default: one for each core of the machine or of the container's quota, or two for each GPU)"`
 	BatchTokens int           `key:"batch_tokens" scope:"models" help:"most tokens in a batch; a longer sequence runs alone (default: 256, or 16384 on a GPU)"`
 	CachePosts  int           `key:"cache_posts" scope:"models" help:"recent texts whose answers are kept, at most 2 KiB each; 0 turns it off"`
 	BatchWait   time.Duration `key:"batch_wait" scope:"models" help:"longest that a sequence waits for a fuller batch while a worker is idle (default: 0s)"`
