@@ -10,7 +10,6 @@ from pydantic import ValidationError
 
 from .bundle import MANIFEST, StoredBundle, carry_calibration
 from .errors import TrainerError
-from .gold import labelled
 from .job import Job
 from .recipe import ENSEMBLE, Augment, Member, Recipe, Source, Stage, multi_label_tasks
 from .sources import write_examples
@@ -33,8 +32,7 @@ def add_screen(job: Job, source: Path, posts: Path, *, restart: bool = False) ->
         raise TrainerError(f"{posts} has {len(texts)} texts, and a screen needs thousands")
     held_out = slice(0, _HOLD_OUT_EVERY * _MOST_HELD_OUT, _HOLD_OUT_EVERY)
     job.work.mkdir(parents=True, exist_ok=True)
-    # Cuts follow the ensemble's answers, so these labels are never read.
-    write_examples(job.work / _HELD_OUT, [labelled(text, next(iter(tasks)), []) for text in texts[held_out]])
+    write_examples(job.work / _HELD_OUT, [{"text": text} for text in texts[held_out]])
     del texts[held_out]
     write_examples(job.work / _POSTS, [{"text": text} for text in texts])
 

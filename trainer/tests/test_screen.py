@@ -68,7 +68,9 @@ def test_a_stored_bundle_gets_a_screen_and_keeps_its_thresholds(screened, posts_
     assert [member.get("tier") for member in after["members"]] == [None, 1]
     assert after["files"]["member-1.onnx"] == before["files"]["member-1.onnx"]
     assert after["files"]["member-2.onnx"] != before["files"]["member-2.onnx"]
-    assert json.loads(capsys.readouterr().out)["metrics"]["screen_settled"] > 0.2
+    metrics = json.loads(capsys.readouterr().out)["metrics"]
+    assert metrics["screen_settled"] > 0.2
+    assert metrics["screen_recall"] >= 0.96
     assert_settles_plain_posts_and_keeps_the_others(tmp_path / "bundle")
 
 
