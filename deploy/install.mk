@@ -26,7 +26,7 @@ install: build
 install-trainer:
 	$(if $(DESTDIR),$(error a Python environment cannot be moved, so install-trainer takes no DESTDIR))
 	$(PYTHON) -m venv "$(ROOT)/lib/suasion-trainer"
-	"$(ROOT)/lib/suasion-trainer/bin/python" -m pip install --disable-pip-version-check --no-cache-dir -c trainer/requirements.txt ./trainer
+	"$(ROOT)/lib/suasion-trainer/bin/python" -m pip install --disable-pip-version-check --no-cache-dir -c trainer/requirements.txt ./trainer $(TORCH_CONSTRAINT)
 	mkdir -p "$(ROOT)/bin"
 	ln -sf ../lib/suasion-trainer/bin/suasion-train "$(ROOT)/bin/"
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/suasion/suasion/config"
+	"github.com/suasion/suasion/internal/model/bundle"
 	"github.com/suasion/suasion/internal/replay"
 	"github.com/suasion/suasion/internal/service"
 )
@@ -37,7 +38,7 @@ func replayCommand() *cobra.Command {
 		if err := request.Validate(); err != nil {
 			return err
 		}
-		for _, topic := range service.OutputTopics(settings.OutputPrefix, usualOutputs) {
+		for _, topic := range service.OutputTopics(settings.OutputPrefix, bundle.StandardTasks) {
 			if slices.Contains(settings.Topics, topic) {
 				return fmt.Errorf("topic %q would be both input and output: give another --%s", topic, prefixFlag)
 			}
