@@ -67,6 +67,10 @@ class StoredBundle:
         """The recipe that it was made by."""
         return stored_recipe(self._manifest)
 
+    def digest(self) -> str:
+        """Identifies its weights."""
+        return _sha256(json.dumps(self._manifest["files"], sort_keys=True).encode())
+
     def serves_any(self, tasks: Iterable[str]) -> bool:
         return any(task in self._manifest["tasks"] for task in tasks)
 

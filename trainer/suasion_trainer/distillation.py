@@ -1,7 +1,7 @@
 """Learning without forgetting: a network is held to its own earlier outputs, except where it is corrected."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 import torch
@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from .batches import Batch, TokenSequence
 from .corrections import Post
-from .network import Network
+from .network import Network, Outputs
 
 _SEQUENCES_PER_PASS = 16
 _SEQUENCES_PER_POST = 2
@@ -51,7 +51,7 @@ class Distillation:
         by_length = sorted(sequences, key=len)
         for start in range(0, len(by_length), _SEQUENCES_PER_PASS):
             some = by_length[start : start + _SEQUENCES_PER_PASS]
-            for name, logits in self.network(Batch(some, device)).items():
+            for name, logits in self.network(Batch(some, device)).logits.items():
                 for sequence, own in zip(some, logits, strict=True):
                     sequence.targets[name] = own[: len(sequence)] if own.dim() == 2 else own
 
@@ -70,9 +70,9 @@ class Distillation:
         for sequence, *rows_of_targets in zip(sequences, scores, weights, strict=True):
             sequence.targets[self.task] = torch.stack(rows_of_targets)
 
-    def loss(self, outputs: Mapping[str, Tensor], batch: Batch) -> Tensor:
+    def loss(self, outputs: Outputs, batch: Batch) -> Tensor:
         losses = []
-        for name, logits in outputs.items():
+        for name, logits in outputs.logits.items():
             targets = [sequence.targets[name] for sequence in batch.sequences]
             if name == self.task:
                 scores, weights = torch.stack(targets).unbind(1)

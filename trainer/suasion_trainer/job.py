@@ -5,7 +5,7 @@ import json
 import logging
 import shutil
 import tempfile
-from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,9 +18,10 @@ from .batches import TokenSequence
 from .bundle import MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, without_screens, write_bundle
 from .checkpoint import Checkpoint
 from .errors import TrainerError
-from .loop import Machine, train
+from .imitation import Imitation
+from .loop import Loss, Machine, train
 from .origin import load_member
-from .recipe import ENSEMBLE, Member, Recipe, Source, sources
+from .recipe import ENSEMBLE, Member, Recipe, Source, Stage, sources
 from .schedule import plan_steps
 from .service import Service
 from .sources import Sources
@@ -117,6 +118,7 @@ class Job:
         accelerator = self.machine.accelerator
         data = Sources(self.data, self.work, self.service, self.recipe.tasks, self.recipe.seed, accelerator.device)
         # Every file is read before any training, so that a bad line does not surface hours later.
+        losses = {number: self._losses(member) for number, member in members.items()}
         with accelerator.main_process_first():
             known: dict[Hashable, dict[Source, list[TokenSequence]]] = {}
             encoded = {number: self._encode(member, data, known) for number, member in members.items()}
@@ -127,17 +129,23 @@ class Job:
             if earlier := member.spec.continues:
                 member.network.load_tuned(members[earlier].network.tuned())
                 inherited = fingerprints[earlier]
-            fingerprints[number] = self._fingerprint(member, [seed, inherited, *map(data.digest, files)])
+            imitated = [StoredBundle(Path(each.teacher)).digest() for each in member.spec.imitations()]
+            fingerprints[number] = self._fingerprint(member, [seed, inherited, *map(data.digest, files), *imitated])
             checkpoint = Checkpoint(self.work / f"member-{number}.safetensors", fingerprints[number])
             if number in restarted:
                 checkpoint.path.unlink(missing_ok=True)
             if steps := plan_steps(member.spec.stages, files, seed):
                 log.info("training member %d of %d from %s", number, len(self.recipe.members), member.spec.encoder)
-                train(member, steps, seed, checkpoint, self.machine)
+                train(member, steps, seed, checkpoint, self.machine, losses[number])
+
+    def _losses(self, member: Parts) -> Callable[[Stage], Loss]:
+        device = self.machine.accelerator.device
+        imitations = {spec: Imitation.of(member, spec, device) for spec in member.spec.imitations()}
+        return lambda stage: imitations[stage.imitate].loss if stage.imitate else member.network.loss
 
     def _with_teachers(self, member: Parts) -> Parts:
         own = None if member.spec.weight else ENSEMBLE  # whose terms the bundle has already
-        teachers = dict.fromkeys(Path(s.teacher) for s in sources(member.spec) if s.teacher and s.teacher != own)
+        teachers = [Path(teacher) for teacher in member.spec.teachers() if teacher != own]
         bundles = [each for teacher in teachers for each in bundles_in(teacher) if each.serves_any(self.recipe.tasks)]
         return replace(member, learned_from=[*member.learned_from, *(bundle.recipe() for bundle in bundles)])
 
@@ -150,14 +158,14 @@ class Job:
         with tempfile.TemporaryDirectory(dir=self.work) as folder:
             draft = Path(folder)
             write_bundle(draft, self.recipe, [member], draft=True)
-            validation = self.service.encode(draft, self.data / self.recipe.validation)
+            validation = self.service.encode(draft, self.data / self.recipe.validation) if member.spec.weight else []
             sequences |= {
                 whole: data.sequences(whole, draft)
                 for whole in dict.fromkeys(wanted.values())
                 if whole not in sequences
             }
         files = {source: sequences[whole] for source, whole in wanted.items()}
-        trained = member.trained or member.spec.continues
+        trained = member.trained or member.spec.continues or member.spec.imitations()
         for task in member.network.heads:
             if member.spec.weight and not any(task in sequence.targets for sequence in validation):
                 raise TrainerError(f"no example in {self.recipe.validation} is labelled for {task}")

@@ -3,7 +3,7 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -16,11 +16,13 @@ from .batches import Batch
 from .bundle import Parts
 from .checkpoint import Checkpoint
 from .errors import TrainerError
+from .network import Outputs
+from .recipe import Stage
 from .schedule import Step
 
 log = logging.getLogger(__name__)
 
-Loss = Callable[[Mapping[str, Tensor], Batch], Tensor]
+Loss = Callable[[Outputs, Batch], Tensor]
 
 
 @dataclass(frozen=True)
@@ -33,19 +35,29 @@ class Machine:
 
 
 def train(
-    member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine, loss: Loss | None = None
+    member: Parts,
+    steps: Sequence[Step],
+    seed: int,
+    checkpoint: Checkpoint,
+    machine: Machine,
+    loss_in: Callable[[Stage], Loss],
 ) -> None:
     """Goes on from the checkpoint, if there is one, to the weights that an unbroken run would reach."""
     network, accelerator = member.network, machine.accelerator
     network.to(accelerator.device).train()
     with network.frozen_in_bfloat16() if machine.bfloat16 else nullcontext():
-        _take_steps(member, steps, seed, checkpoint, machine, loss or network.loss)
+        _take_steps(member, steps, seed, checkpoint, machine, loss_in)
     accelerator.free_memory()
     network.cpu().eval()
 
 
 def _take_steps(
-    member: Parts, steps: Sequence[Step], seed: int, checkpoint: Checkpoint, machine: Machine, loss_of: Loss
+    member: Parts,
+    steps: Sequence[Step],
+    seed: int,
+    checkpoint: Checkpoint,
+    machine: Machine,
+    loss_in: Callable[[Stage], Loss],
 ) -> None:
     network, accelerator = member.network, machine.accelerator
     encoder = [parameter for parameter in network.encoder.parameters() if parameter.requires_grad]
@@ -68,7 +80,7 @@ def _take_steps(
         optimizer.zero_grad()
         # Ranges that stood still would no longer fit the weights.
         with network.with_fixed_scales() if step.stage.fixed_scales or network.ranges else nullcontext():
-            loss = _backward(member, shared, step, machine, loss_of)
+            loss = _backward(member, shared, step, machine, loss_in(step.stage))
         if accelerator.num_processes > 1:
             for layer in sorted(network.ranges):
                 distributed.all_reduce(network.ranges[layer], distributed.ReduceOp.MAX)

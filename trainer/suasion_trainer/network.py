@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import NamedTuple
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
@@ -23,6 +24,13 @@ _RANGES = "ranges/"
 def module_name(task: str) -> str:
     """Starts the names of a head's parameters. The prefix keeps a user's task from clashing with an attribute."""
     return task if task in STANDARD_TASKS else f"task_{task}"
+
+
+class Outputs(NamedTuple):
+    states: Tensor
+    """The encoder's last hidden states."""
+    logits: dict[str, Tensor]
+    """By task."""
 
 
 class Network(nn.Module):
@@ -80,15 +88,15 @@ class Network(nn.Module):
             for weight, value in exact:
                 weight.data = value
 
-    def forward(self, batch: Batch, *, bfloat16: bool = False) -> dict[str, Tensor]:
-        """Gives each head's logits."""
+    def forward(self, batch: Batch, *, bfloat16: bool = False) -> Outputs:
         with torch.autocast(batch.input_ids.device.type, torch.bfloat16, enabled=bfloat16):
             hidden = self.family.run(self.encoder, batch)
-        return {name: head(hidden.float(), batch) for name, head in self.heads.items()}
+        states = hidden.float()
+        return Outputs(states, {name: head(states, batch) for name, head in self.heads.items()})
 
-    def loss(self, outputs: Mapping[str, Tensor], batch: Batch) -> Tensor:
+    def loss(self, outputs: Outputs, batch: Batch) -> Tensor:
         losses = []
-        for name, logits in outputs.items():
+        for name, logits in outputs.logits.items():
             labelled = [index for index, sequence in enumerate(batch.sequences) if name in sequence.targets]
             if labelled:
                 head, targets = self.heads[name], [batch.sequences[index].targets[name] for index in labelled]

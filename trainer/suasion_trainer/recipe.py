@@ -98,6 +98,7 @@ class Source(Section):
     hold_out: tuple[PositiveInt, PositiveInt] | None = None
     augment: Augment | None = None
     teacher: str | None = None
+    labels: bool = True
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -105,9 +106,21 @@ class Source(Section):
             raise ValueError("hold_out is a fold and the number of folds, such as [2, 5]")
         if self.augment and "refill" in self.augment.methods and (len(self.augment.methods) > 1 or not self.teacher):
             raise ValueError("refill needs a teacher to grade its fillers, and goes with no other method")
-        if self.augment and not self.teacher and (new := {"join", "splice"} & set(self.augment.methods)):
+        if self.teacher and not self.labels:
+            raise ValueError("labels: false would discard the teacher's answers")
+        if (
+            self.augment
+            and self.labels
+            and not self.teacher
+            and (new := {"join", "splice"} & set(self.augment.methods))
+        ):
             raise ValueError(f"{min(new)} makes new texts, so it needs a teacher to label them")
         return self
+
+
+class Imitate(Section):
+    teacher: str
+    state_weight: Annotated[float, Field(ge=0)] = 2.0
 
 
 class Stage(Section):
@@ -121,11 +134,14 @@ class Stage(Section):
     average_from: PositiveInt | None = None
     mask_tokens: bool = False
     fixed_scales: bool = False
+    imitate: Imitate | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.average_from or 0) > self.epochs:
             raise ValueError("average_from is past the last epoch")
+        if not self.imitate and not all(source.labels for source in self.data):
+            raise ValueError("labels: false leaves nothing to learn, unless the stage has imitate")
         return self
 
 
@@ -160,11 +176,21 @@ class Member(Section):
     def taught_by(self, ensemble: Path) -> Self:
         """Gives a copy of a screen in which that bundle stands for the teacher `ENSEMBLE`."""
 
+        def located(item: Source | Imitate) -> Section:
+            return item.model_copy(update={"teacher": str(ensemble)}) if item.teacher == ENSEMBLE else item
+
         def taught(stage: Stage) -> Stage:
-            data = [s.model_copy(update={"teacher": str(ensemble)}) if s.teacher == ENSEMBLE else s for s in stage.data]
-            return stage.model_copy(update={"data": data})
+            imitate = stage.imitate and located(stage.imitate)
+            return stage.model_copy(update={"data": list(map(located, stage.data)), "imitate": imitate})
 
         return self.model_copy(update={"stages": [taught(stage) for stage in self.stages]})
+
+    def imitations(self) -> list[Imitate]:
+        return list(dict.fromkeys(stage.imitate for stage in self.stages if stage.imitate))
+
+    def teachers(self) -> list[str]:
+        items: list[Source | Imitate] = [*sources(self), *self.imitations()]
+        return list(dict.fromkeys(item.teacher for item in items if item.teacher))
 
     def is_tuned(self) -> bool:
         return bool(self.stages or self.continues or self.lora)
@@ -199,6 +225,8 @@ class Recipe(Section):
         for index, member in enumerate(self.members):
             if any(source.file == self.validation for source in sources(member)):
                 raise ValueError(f"{self.validation} is both trained on and the validation file")
+            if not (multi_label_tasks(self.tasks) or all(source.labels for source in sources(member))):
+                raise ValueError("labels: false needs a multi-label task")
             if (k := member.continues) and (k > index or self.members[k - 1].network() != member.network()):
                 raise ValueError(
                     f"member {index + 1} must continue an earlier one of the same encoder, layers and lora"

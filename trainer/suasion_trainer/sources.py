@@ -15,8 +15,8 @@ from .augment import augment
 from .batches import TokenSequence
 from .bundle import MANIFEST
 from .errors import TrainerError
-from .gold import Example, add_answer, pop_soft_targets
-from .recipe import Source, Task
+from .gold import Example, add_answer, labelled, pop_soft_targets
+from .recipe import Source, Task, multi_label_tasks
 from .service import Service
 
 log = logging.getLogger(__name__)
@@ -46,6 +46,9 @@ class Sources:
     def sequences(self, source: Source, draft: Path) -> list[TokenSequence]:
         """Encodes for the draft bundle."""
         original = self.data / source.file
+        if not source.labels:
+            texts = [example["text"] for example in self.examples(source) if example.get("text", "").strip()]
+            return encode_texts(self.service, draft, next(iter(multi_label_tasks(self.tasks))), texts)
         if not (source.hold_out or source.augment or source.teacher):
             return self.service.encode(draft, original)
         if not source.teacher and not self._kept(source).exists():
@@ -110,6 +113,12 @@ class Sources:
             add_answer(example, message, self.tasks[message["task"]].spec(message["task"]))
         questions.unlink()
         return list(answered.values())
+
+
+def encode_texts(service: Service, draft: Path, task: str, texts: Sequence[str]) -> list[TokenSequence]:
+    """Gives sequences with no targets, as the draft's multi-label task reads the texts."""
+    examples = write_examples(draft / "texts.jsonl", [labelled(text, task, []) for text in texts])
+    return [replace(sequence, targets={}) for sequence in service.encode(draft, examples)]
 
 
 def _read(path: Path) -> list[Example]:

@@ -6,7 +6,7 @@ import logging
 import math
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +18,13 @@ from .checkpoint import Checkpoint
 from .corrections import Post, changes, choose_posts, contested, measure
 from .distillation import Distillation
 from .errors import TrainerError
-from .gold import labelled, labels_and_unknown
+from .gold import labels_and_unknown
 from .job import Job
 from .loop import Machine, train
 from .recipe import Member, Precision, Source, Stage, Tuning
 from .schedule import plan_steps
 from .service import Service
-from .sources import write_examples
+from .sources import encode_texts, write_examples
 
 log = logging.getLogger(__name__)
 
@@ -167,15 +167,13 @@ class Tuner:
             # A few dozen corrections make so few steps that no label would change.
             stage = stage.model_copy(update={"epochs": math.ceil(epochs * _LEAST_STEPS / len(steps))})
             steps = plan_steps([stage], files, tuning.seed)
-        train(member, steps, tuning.seed, checkpoint, self.machine, distillation.loss)
+        train(member, steps, tuning.seed, checkpoint, self.machine, lambda _: distillation.loss)
 
     def _encode(self, job: Job, member: Parts, posts: Sequence[Post]) -> list[TokenSequence]:
         with tempfile.TemporaryDirectory(dir=self.work) as folder:
             draft = Path(folder)
             write_bundle(draft, job.recipe, [member], draft=True)
-            examples = [labelled(post.text, self.tuning.task, []) for post in posts]
-            sequences = self.service.encode(draft, write_examples(draft / "posts.jsonl", examples))
-        return [replace(sequence, targets={}) for sequence in sequences]
+            return encode_texts(self.service, draft, self.tuning.task, [post.text for post in posts])
 
     def _fingerprint(self, source: Path) -> str:
         digest = hashlib.sha256(self.tuning.model_dump_json().encode())

@@ -68,7 +68,7 @@ def run_graph(bundle, batch, also_from=None):
 
 @torch.no_grad()
 def run_network(network, batch):
-    return {name: network.heads[name].served(logits).numpy() for name, logits in network(batch).items()}
+    return {name: network.heads[name].served(logits).numpy() for name, logits in network(batch).logits.items()}
 
 
 @pytest.mark.parametrize("precision", TOLERANCE)

@@ -27,4 +27,4 @@ def new_head(width: int, name: str, task: Task) -> Head:
     return _GRADERS[task.grader](width, task)
 
 
-__all__ = ["Head", "LabelWords", "new_head"]
+__all__ = ["Head", "LabelWords", "Labeller", "new_head"]
