@@ -92,12 +92,21 @@ class Graph:
 
     def op(self, kind: str, *inputs: str, domain: str = "", **attributes: Any) -> str:
         """Adds an operator, unless the same one is there already."""
+        return self.results(1, kind, *inputs, domain=domain, **attributes)[0]
+
+    def results(self, count: int, kind: str, *inputs: str, domain: str = "", **attributes: Any) -> list[str]:
+        """Like `op`, for an operator with that many outputs."""
         node = helper.make_node(kind, inputs, [], domain=domain, **attributes)
         key = node.SerializeToString()
         if key not in self._nodes:
-            node.output.append(f"{kind}_{len(self._nodes)}")
+            name = f"{kind}_{len(self._nodes)}"
+            node.output.extend([name, *(f"{name}_{index}" for index in range(1, count))])
             self._nodes[key] = node
-        return str(self._nodes[key].output[0])
+        return list(self._nodes[key].output)
+
+    def split(self, x: str, parts: int) -> list[str]:
+        """Cuts the last axis into equal parts."""
+        return self.results(parts, "Split", x, axis=-1, num_outputs=parts)
 
     def constant(self, value: Any, dtype: type | None = None) -> str:
         array: NDArray[Any] = np.array(value, dtype=dtype or self._float)

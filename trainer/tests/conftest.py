@@ -16,6 +16,9 @@ AS_DEBERTA_V3 = {
     "share_att_key": True,
     "norm_rel_ebd": "layer_norm",
 }
+# One global layer and one with a sliding window. The weights are large enough for positions to move the scores.
+AS_MODERNBERT = {"local_attention": 8, "global_rope_theta": 1000.0, "local_rope_theta": 10.0, "initializer_range": 0.1}
+MODERNBERT_TOKENS = {"pad_token_id": 1, "bos_token_id": 0, "cls_token_id": 0, "eos_token_id": 2, "sep_token_id": 2}
 T5_BUCKETS = {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 12}
 
 
@@ -84,6 +87,7 @@ def encoders(tmp_path_factory):
         ("mpnet", byte_level_bpe(), {}),
         ("deberta", byte_level_bpe(), {**RELATIVE, "max_relative_positions": 12}),
         ("deberta-v2", sentencepiece(), {**RELATIVE, **AS_DEBERTA_V3}),
+        ("modernbert", byte_level_bpe(), {**AS_MODERNBERT, **MODERNBERT_TOKENS}),
         ("t5", sentencepiece(), {"d_kv": 12, "d_ff": 96, "num_decoder_layers": 2, **T5_BUCKETS}),
     ]:
         folder = tmp_path_factory.mktemp(architecture)

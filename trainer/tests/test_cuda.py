@@ -117,6 +117,17 @@ def test_every_tier_of_the_starter_is_on_the_gpu_with_flash_attention(libraries,
     ],
 )
 def test_every_encoder_stays_on_the_gpu_with_fused_kernels(libraries, encoders, tmp_path, architecture, attention):
+    for run in runs_of(architecture, libraries, encoders, tmp_path):
+        assert count(run, attention) == count(run, "BiasGelu") + count(run, "FastGelu") == 2
+
+
+def test_modernbert_has_flash_attention_in_its_global_layers(libraries, encoders, tmp_path):
+    for run in runs_of("modernbert", libraries, encoders, tmp_path):
+        assert [count(run, kernel) for kernel in (FLASH, EFFICIENT, "RotaryEmbedding", "Gelu")] == [1, 1, 4, 2]
+
+
+def runs_of(architecture, libraries, encoders, tmp_path):
+    """Gives the runs of a tiny encoder, which must stay on the GPU and fuse its layer norms."""
     encoder = shutil.copytree(encoders[architecture], tmp_path / "encoder")
     # As in real encoders, a head's size is then a multiple of 8, which the fused kernels need.
     AutoModel.from_config(AutoConfig.from_pretrained(encoder, num_attention_heads=3)).save_pretrained(encoder)
@@ -127,8 +138,8 @@ def test_every_encoder_stays_on_the_gpu_with_fused_kernels(libraries, encoders, 
     (runs,) = device.runs().values()
     for run in runs:
         expect_no_detour(run, {len(toy.TEXT_TASKS)})
-        assert count(run, attention) == count(run, "BiasGelu") + count(run, "FastGelu") == 2
         assert count(run, "SkipLayerNorm") >= 4
+    return runs
 
 
 def test_each_worker_keeps_one_thread_and_is_warmed_there_also_by_a_reload(libraries, starter, tmp_path):

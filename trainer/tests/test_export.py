@@ -23,7 +23,7 @@ TOLERANCE = {"float32": 1e-4, "float16": 0.05, "int8": 0.1}
 STARTER = toy.ROOT / "models/starter"
 NETWORKS = [
     *((architecture, toy.TEXT_TASKS) for architecture in toy.ENCODERS),
-    *((architecture, toy.GRADE_TASKS) for architecture in ["bert", "roberta", "deberta-v2"]),
+    *((architecture, toy.GRADE_TASKS) for architecture in ["bert", "roberta", "deberta-v2", "modernbert"]),
     ("bert", toy.graded_by("classifier")),
     ("bert", toy.graded_by("regressor")),
     ("t5", toy.graded_by("label_words")),
@@ -127,7 +127,7 @@ def test_the_service_gives_pytorchs_scores_for_the_starters(tmp_path):
 
 
 @pytest.mark.parametrize("precision", TOLERANCE)
-@pytest.mark.parametrize("architecture", ["roberta", "longformer", "deberta", "deberta-v2", "t5"])
+@pytest.mark.parametrize("architecture", ["roberta", "longformer", "deberta", "deberta-v2", "modernbert", "t5"])
 def test_reading_back_and_exporting_again_loses_nothing(tmp_path, encoders, architecture, precision):
     tasks = toy.graded_by("label_words") if architecture == "t5" else toy.TEXT_TASKS
     export(tmp_path / "first", encoders[architecture], tasks, precision, shake=0.05)

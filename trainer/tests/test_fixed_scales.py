@@ -18,7 +18,10 @@ from suasion_trainer.service import Service
 
 RECORDS = [{"text": example["text"]} for example in toy.text_examples(20, seed=3)]
 NETWORKS = [
-    *(({"encoder": name}, toy.TEXT_TASKS) for name in ("bert", "longformer", "mpnet", "deberta", "deberta-v2")),
+    *(
+        ({"encoder": name}, toy.TEXT_TASKS)
+        for name in ("bert", "longformer", "mpnet", "deberta", "deberta-v2", "modernbert")
+    ),
     (toy.member("bert", width=64, layers=2), toy.TEXT_TASKS),
     ({"encoder": "t5"}, toy.graded_by("label_words")),
 ]

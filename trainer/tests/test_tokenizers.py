@@ -22,6 +22,7 @@ HUB_TOKENIZERS = [
     "FacebookAI/roberta-base",
     "FacebookAI/xlm-roberta-base",
     "sentence-transformers/all-mpnet-base-v2",
+    "answerdotai/ModernBERT-base",
     "google-t5/t5-small",
 ]
 

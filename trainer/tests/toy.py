@@ -19,7 +19,18 @@ TEXT_TASKS = {
     "discourse": {"labels": list(MARKED)},
 }
 GRADE_TASKS = {"plausibility": {"labels": ["STONE", "LETTER", "BREAD"]}}
-ENCODERS = ["bert", "electra", "roberta", "xlm-roberta", "big_bird", "longformer", "mpnet", "deberta", "deberta-v2"]
+ENCODERS = [
+    "bert",
+    "electra",
+    "roberta",
+    "xlm-roberta",
+    "big_bird",
+    "longformer",
+    "mpnet",
+    "deberta",
+    "deberta-v2",
+    "modernbert",
+]
 GRADES = {"stone": ("STONE", 1), "letter": ("LETTER", 3), "bread": ("BREAD", 5)}
 
 

@@ -6,6 +6,7 @@ from ..errors import TrainerError
 from .base import Family
 from .bert import Bert, BigBird, Longformer, Roberta
 from .deberta import Deberta, DebertaV2
+from .modernbert import ModernBert
 from .mpnet import MPNet
 from .t5 import T5
 
@@ -16,6 +17,7 @@ _FAMILIES: dict[str, Family] = {
     "deberta-v2": DebertaV2(),
     "electra": Bert(),
     "longformer": Longformer(),
+    "modernbert": ModernBert(),
     "mpnet": MPNet(),
     "roberta": Roberta(),
     "t5": T5(),

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
+import torch
 from onnx import TensorProto
 from torch import Tensor, nn
 from transformers import PreTrainedConfig
@@ -28,6 +29,13 @@ class Family(ABC):
         # Attention dropout rules out the fused kernel, and more than doubles the time of a long text on a CPU.
         config.attention_probs_dropout_prob = 0.0
 
+    def set_dropout(self, config: PreTrainedConfig, rate: float) -> None:
+        config.hidden_dropout_prob = config.dropout_rate = rate  # the second is T5's name
+
+    def rounds_input(self, layer: str) -> bool:
+        """Says whether an int8 graph rounds that linear layer's input. If not, only its weights are integers."""
+        return True
+
     def run(self, encoder: nn.Module, batch: Batch) -> Tensor:
         hidden: Tensor = encoder(
             input_ids=batch.input_ids, attention_mask=batch.attention_mask, token_type_ids=batch.token_type_ids
@@ -46,6 +54,11 @@ def require(condition: bool, config: PreTrainedConfig, need: str) -> None:
 
 def require_activation(config: PreTrainedConfig) -> None:
     require(config.hidden_act in (*_GELUS, "relu"), config, "uses GELU or ReLU")
+
+
+def require_window(window: int, longest: int) -> None:
+    if window > longest:
+        raise TrainerError(f"the window is {window} tokens, and the encoder reads at most {longest}")
 
 
 def attend(g: Graph, qkv: list[str], heads: int, *, added: str = "", alone: bool = False, **attributes: Any) -> str:
@@ -136,6 +149,13 @@ def by_bucket(g: Graph, parameter: str, buckets: Tensor) -> str:
     """Gives each head's addition to its attention scores, from a table with a row for each bucket of distances."""
     scores = g.op("Transpose", g.op("Gather", g.parameter(parameter), by_distance(g, buckets)), perm=[2, 0, 1])
     return g.op("Unsqueeze", scores, g.axes(0))
+
+
+def sliding_window(g: Graph, reach: int) -> str:
+    """Gives an addition to the attention scores that hides the tokens more than reach places away."""
+    band = torch.zeros(2 * reach + 3)
+    band[[0, -1]] = -1e4
+    return g.op("Unsqueeze", by_distance(g, band), g.axes(0, 1))
 
 
 def by_distance(g: Graph, table: Tensor) -> str:

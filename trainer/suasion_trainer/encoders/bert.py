@@ -1,12 +1,19 @@
 """Encoders with absolute positions."""
 
 import numpy as np
-import torch
 from transformers import PreTrainedConfig
 
-from ..errors import TrainerError
 from ..graph import Graph
-from .base import Family, add_and_normalise, by_distance, finish_layer, require, require_activation, self_attend
+from .base import (
+    Family,
+    add_and_normalise,
+    finish_layer,
+    require,
+    require_activation,
+    require_window,
+    self_attend,
+    sliding_window,
+)
 from .packing import padded, per_token, position_rows
 
 
@@ -14,8 +21,7 @@ class Bert(Family):
     def check(self, config: PreTrainedConfig, window: int) -> None:
         require_activation(config)
         require(getattr(config, "position_embedding_type", "absolute") == "absolute", config, "has absolute positions")
-        if window > (longest := config.max_position_embeddings - self.first_position(config)):
-            raise TrainerError(f"the window is {window} tokens, and the encoder reads at most {longest}")
+        require_window(window, config.max_position_embeddings - self.first_position(config))
 
     def first_position(self, config: PreTrainedConfig) -> int:
         return 0
@@ -76,6 +82,4 @@ class Longformer(Roberta):
         config.attention_window = [sizes] * layers if isinstance(sizes, int) else sizes[:layers]
 
     def added_to_scores(self, g: Graph, config: PreTrainedConfig, layer: int) -> str:
-        band = torch.zeros(config.attention_window[layer] + 3)
-        band[[0, -1]] = -1e4
-        return g.op("Unsqueeze", by_distance(g, band), g.axes(0, 1))
+        return sliding_window(g, config.attention_window[layer] // 2)
