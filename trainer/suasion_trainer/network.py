@@ -73,7 +73,8 @@ class Network(nn.Module):
 
     def with_fixed_scales(self) -> AbstractContextManager[None]:
         """What runs inside sets the ranges, from which an int8 graph then takes its scales."""
-        return rounding_inputs(self.linear_layers, self.ranges)
+        rounded = {name: layer for name, layer in self.linear_layers.items() if self.family.rounds_input(name)}
+        return rounding_inputs(rounded, self.ranges)
 
     @contextmanager
     def frozen_in_bfloat16(self) -> Iterator[None]:
@@ -112,7 +113,8 @@ class Network(nn.Module):
             merged.encoder = merged.encoder.merge_and_unload()  # type: ignore[operator]
         smoothing = self.smoothing if precision == "int8" else {}
         if smoothing is None:
-            smoothing = smoothing_factors(merged.eval(), self.config.vocab_size)
+            measured = smoothing_factors(merged.eval(), self.config.vocab_size)
+            smoothing = {layer: factors for layer, factors in measured.items() if self.family.rounds_input(layer)}
         g = Graph(merged.state_dict(), precision, smoothing, self.ranges)
         with g.in_own_floats() if self.family.fits_float16 else nullcontext():
             hidden = self.family.emit(g, self.config, "encoder")

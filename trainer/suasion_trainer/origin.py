@@ -100,7 +100,7 @@ def _adapt(config: PreTrainedConfig, member: Member) -> PreTrainedConfig:
             raise TrainerError(f"{member.encoder} has only {config.num_hidden_layers} layers")
         config.num_hidden_layers = member.layers
     if member.dropout is not None:
-        config.hidden_dropout_prob = config.dropout_rate = member.dropout  # the second is T5's name
+        family.set_dropout(config, member.dropout)
     family.adapt(config)
     return config
 
