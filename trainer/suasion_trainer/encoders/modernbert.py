@@ -3,7 +3,7 @@
 import numpy as np
 from onnx import TensorProto
 from torch import Tensor, nn
-from transformers import PreTrainedConfig
+from transformers import ModernBertConfig, PreTrainedConfig
 from transformers.models.modernbert.modeling_modernbert import ModernBertRotaryEmbedding
 
 from ..batches import Batch
@@ -68,6 +68,7 @@ def _attention(g: Graph, config: PreTrainedConfig, block: str, kind: str, x: str
 
 
 def _rotate(g: Graph, config: PreTrainedConfig, kind: str, x: str) -> str:
+    assert isinstance(config, ModernBertConfig)
     frequencies, _ = ModernBertRotaryEmbedding.compute_default_rope_parameters(config, kind)
     # ONNX Runtime works these tables out once, when it loads the graph. The angles need float32.
     places = g.op("Range", *(g.constant(each, np.float32) for each in (0, config.max_position_embeddings, 1)))
