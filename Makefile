@@ -48,9 +48,10 @@ models-full: trainer
 	$(call copy-discourse,full)
 	rm -rf models/full$(SET)/spans # a second bundle for spans would be refused
 
-# Both ensembles take in the small member, whose folder is hidden so that the set does not serve it alone.
+# Both ensembles take in two more members, whose folders are hidden so that the set does not serve them alone.
 models-memes: trainer
 	$(call from-adapters,memes,small,memes/.small)
+	$(call from-adapters,memes,posts,memes/.posts)
 	for task in techniques spans; do \
 		$(call from-adapters,memes,$$task,memes$(SET)/$$task) --precision $(PRECISION) || exit; \
 	done

@@ -1,4 +1,4 @@
-# The span detector on RoBERTa with LoRA, averaged with the small member's across their two tokenizers.
+# The span detector on RoBERTa with LoRA, averaged across tokenizers with those of the small member and the member for posts.
 name: memes
 group_words: 48
 tasks:
@@ -44,6 +44,7 @@ members:
         cycle: epoch
         average_from: 2
   - encoder: models/memes/.small
+  - {encoder: models/memes/.posts, weight: 2}
 validation: memes.validation.jsonl
 techniques_bundle: models/memes/techniques
 share_files: true

@@ -46,7 +46,8 @@ def test_the_memes_ensembles_were_calibrated_beside_todays_small_member(tmp_path
         recipe = read_recipe(toy.ROOT / f"trainer/recipes/memes-{task}.yaml")
         write_bundle(tmp_path / task, recipe, [load_member(Member(encoder=f"{tmp_path}/small"), recipe.tasks)])
         calibrated = json.loads((adapters / task / "calibration.json").read_text())
-        expected = calibrated["files"][calibrated["members"][-1]["graph"]]
+        place = [member.encoder for member in recipe.members].index("models/memes/.small")
+        expected = calibrated["files"][calibrated["members"][place]["graph"]]
         assert toy.manifest(tmp_path / task)["files"]["member-1.onnx"] == expected
 
 
