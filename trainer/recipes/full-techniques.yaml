@@ -73,10 +73,11 @@ members:
   - {encoder: models/starter/techniques, tier: 2}
   - {encoder: models/starter/techniques, encoder_member: 2, weight: 0, tier: 1}
 validation: posts.validation.jsonl
+screen_recall: 0.996
 share_files: true
 terms: >-
-  The full techniques model learned from no research-only data.
-  Its sources' stated licences allow commercial use, and none speaks for a platform's own terms.
+  Suasion's techniques models for posts learned from no research-only data.
+  Their sources' stated licences allow commercial use, and none speaks for a platform's own terms.
 credits:
   - "Synonyms: WordNet 3.0, by Princeton University."
   - "Encoder: RoBERTa, by Liu and others at Facebook AI (MIT)."

@@ -1,4 +1,4 @@
-# A model of the starter's size, distilled from large-techniques.yaml's bundle.
+# A six-layer MiniLM, distilled from large-techniques.yaml's bundle.
 # For a GPU. Not run.
 name: large
 group_words: 72
@@ -71,7 +71,7 @@ members:
 validation: posts.validation.jsonl
 share_files: true
 terms: >-
-  The distilled techniques model learned from no research-only data.
-  Its sources' stated licences allow commercial use, and none speaks for a platform's own terms.
+  Suasion's techniques models for posts learned from no research-only data.
+  Their sources' stated licences allow commercial use, and none speaks for a platform's own terms.
 credits:
   - "Encoder: all-MiniLM-L6-v2, by the Sentence Transformers project (Apache 2.0)."

@@ -70,8 +70,8 @@ members:
 validation: posts.validation.jsonl
 share_files: true
 terms: >-
-  The large techniques model learned from no research-only data.
-  Its sources' stated licences allow commercial use, and none speaks for a platform's own terms.
+  Suasion's techniques models for posts learned from no research-only data.
+  Their sources' stated licences allow commercial use, and none speaks for a platform's own terms.
 credits:
   - "Reddit comments: GoEmotions, by Demszky and others (CC BY 4.0); informal fallacies, by Sahai and others (MIT); Change My View, by Habernal and others (Apache 2.0)."
   - "Other comments: Civil Comments and Jigsaw (CC0); Wikipedia talk pages, by Pavlopoulos and others (Apache 2.0); sjtuprog/fox-news-comments (MIT); whataboutism, by Phi and others (MIT); toxicity, by Surge AI (MIT)."

@@ -96,7 +96,7 @@ share_files: true
 research_only: true
 terms: >-
   For research and evaluation only. The makers of its training data do not grant commercial use.
-  It departs from the paper: DeBERTa and translators could not be had when it was trained, so its fifth member is
+  It departs from the paper: in place of DeBERTa, its fifth member is
   MPNet, trained on news and then memes, and its augmentation has no back-translation. A distilled MiniLM is a sixth member,
   and a RoBERTa that learned from model-labelled posts first is a seventh.
   That make-up was chosen on the validation examples, so the figures below are somewhat optimistic.

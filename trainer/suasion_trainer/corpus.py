@@ -37,6 +37,7 @@ _MARKUP = re.compile(r"\{([A-Z]{2})\||\}")
 _PLACEHOLDER = re.compile(r"\[(?:NAME|RELIGION)\]")
 _RELIGIONS = ("Christian", "Muslim", "Jewish", "Catholic", "Hindu", "Mormon", "Buddhist", "Sikh")
 _VALIDATION_STEP = 10
+_EVERYDAY_SOURCE = "goemotions:"
 _FILLED_SHARE = 0.9  # the rest keep a placeholder, which some streams have too
 
 
@@ -113,7 +114,9 @@ def build(collection: Path, own: Path) -> dict[str, list[Example]]:
     for name in ("posts.random", "posts.written"):
         validation += files[name][::_VALIDATION_STEP]
         del files[name][::_VALIDATION_STEP]
+    learned = (e for name, examples in files.items() if name != "posts.written" for e in examples)
     return files | {
+        "posts.everyday": [{"text": e["text"]} for e in learned if e["id"].startswith(_EVERYDAY_SOURCE)],
         "posts.validation": validation,
         "posts.dev": list(_read(collection / "random.dev.jsonl")),
         "posts.benchmark": [post for post in unlabelled if is_for_benchmark(post)],

@@ -191,13 +191,15 @@ class Job:
 
     def _calibrate(self, bundle: Path) -> list[dict[str, Any]]:
         validation = self.data / self.recipe.validation
+        targets = {"false-alarms": self.recipe.false_alarms, "screen-recall": self.recipe.screen_recall}
+        flags = [f"--{name}={share}" for name, share in targets.items() if share]
         if not self.recipe.techniques_bundle:
-            return self.service.calibrate(bundle, list(self.recipe.tasks), validation)
+            return self.service.calibrate(bundle, list(self.recipe.tasks), validation, *flags)
         # Located spans name only predicted labels, so they are calibrated beside the bundle that predicts them.
         with tempfile.TemporaryDirectory(dir=self.work) as models:
             Path(models, "own").symlink_to(bundle)
             Path(models, "techniques").symlink_to(Path(self.recipe.techniques_bundle).resolve())
-            return self.service.calibrate(Path(models), list(self.recipe.tasks), validation)
+            return self.service.calibrate(Path(models), list(self.recipe.tasks), validation, *flags)
 
     @contextmanager
     def publishing(self, members: list[Parts]) -> Iterator[Path]:

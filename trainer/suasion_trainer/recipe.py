@@ -29,6 +29,7 @@ Method = Literal[
     "refill",
 ]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Target = Annotated[float, Field(gt=0, lt=1)]
 ENSEMBLE = "ensemble"
 """As the teacher of a member that only screens: the recipe's other members."""
 HEAD_WIDTH = 64
@@ -207,6 +208,8 @@ class Recipe(Section):
     tasks: Annotated[dict[TaskName, Task], Field(min_length=1)]
     members: Annotated[list[Member], Field(min_length=1)]
     validation: str
+    false_alarms: Target | None = None
+    screen_recall: Target | None = None
     techniques_bundle: str | None = None
     precision: Precision = "int8"
     share_files: bool = False

@@ -30,7 +30,7 @@ def posts_data(tmp_path_factory):
 def screened(tmp_path_factory, encoders, posts_data):
     folder = tmp_path_factory.mktemp("screened")
     members = [toy.member(encoders["bert"], 20), screen_member(encoders["bert"])]
-    return toy.train(folder, posts_data, members, f"--save-adapters={folder}/adapters", tasks=TASKS)
+    return toy.train(folder, posts_data, members, f"--save-adapters={folder}/adapters", tasks=TASKS, screen_recall=0.99)
 
 
 def assert_settles_plain_posts_and_keeps_the_others(bundle):
@@ -46,6 +46,7 @@ def assert_settles_plain_posts_and_keeps_the_others(bundle):
 def test_a_recipes_screen_learns_from_the_ensemble_and_shares_its_files(screened):
     main_member, screen = toy.manifest(screened)["members"]
     assert [screen[key] for key in ("tokenizer", "embeddings")] == [main_member[k] for k in ("tokenizer", "embeddings")]
+    assert toy.manifest(screened)["screen_recall"] == 0.99
     assert toy.metrics(screened)["techniques"]["screen_recall"] >= 0.96
     assert_settles_plain_posts_and_keeps_the_others(screened)
 

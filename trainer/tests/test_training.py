@@ -207,7 +207,7 @@ def test_each_starter_was_made_by_its_recipe(name):
 
 def test_every_shipped_recipe_is_valid():
     recipes = [read_recipe(path) for path in (toy.ROOT / "trainer/recipes").iterdir()]
-    assert {recipe.name for recipe in recipes} == {"starter", "full", "large", "memes", "paper"}
+    assert {recipe.name for recipe in recipes} == {"starter", "teacher", "full", "large", "memes", "paper"}
     for recipe in recipes:
         files = {source.file for member in recipe.members for source in sources(member)}
         assert recipe.research_only == any(not file.startswith("posts.") for file in files)
