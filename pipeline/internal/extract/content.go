@@ -22,6 +22,13 @@ func (e *Extractor) readValue(ctx context.Context, r record.Record, post *Post) 
 	case post.Kind.IsAccountEvent():
 		e.copyFields(root, post)
 		return e.readAccount(root, post)
+	case e.layout.editEvent.hold(root) && e.layout.anyText.in(root) == nil:
+		skipped := post.Kind == NotAPost
+		post.Kind = NotAPost
+		if err := e.readEditEvent(root, post); !skipped {
+			return err
+		}
+		return nil
 	}
 
 	var idErr error

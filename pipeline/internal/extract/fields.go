@@ -99,6 +99,23 @@ func (t idTemplate) read(root *value) (id string, absent path, err error) {
 	return id, nil, nil
 }
 
+// firstChoice gives the first route that leads into none of the aliased objects, or "" if the id is more than one path.
+func (t idTemplate) firstChoice(aliases map[string]string) string {
+	if !slices.Equal(t.literals, []string{"", ""}) {
+		return ""
+	}
+	var objects []string
+	for object, others := range aliases {
+		objects = append(append(objects, object), split(others, '|')...)
+	}
+	for _, r := range t.paths[0] {
+		if !slices.ContainsFunc(objects, func(object string) bool { return strings.HasPrefix(r.String(), object+".") }) {
+			return r.String()
+		}
+	}
+	return ""
+}
+
 // require is read, for an id that must be there.
 func (t idTemplate) require(root *value) (string, error) {
 	id, absent, err := t.read(root)

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -99,6 +100,37 @@ func (e *Extractor) readAccount(root *value, post *Post) (err error) {
 		}
 	}
 	return nil
+}
+
+var errVersionsUnnamed = errors.New("the edit's earlier versions cannot be deleted, since input_id does not give the ids in its edit history; " +
+	"input_skip_when can skip such events")
+
+// readEditEvent finds the versions that an edit event deletes, and fails if the post's id cannot name them.
+func (e *Extractor) readEditEvent(root *value, post *Post) error {
+	l := e.layout
+	versions := l.editHistory.scalars(root)
+	switch {
+	case versions == nil:
+		return l.editHistory.missing(root)
+	case e.options.IDFromKey:
+		return e.readHistory(root, post)
+	case l.keyedByVersion:
+		id, _ := l.versionID.in(root).scalar()
+		if !slices.Contains(versions, id) {
+			return fmt.Errorf("the edit history must hold the id in %s", l.versionID)
+		}
+		post.ID = id
+		return e.readHistory(root, post)
+	}
+	switch err := e.readID(root, post); {
+	case err == nil && l.versionID == nil && slices.Contains(versions, post.ID):
+		// The user's own input_edit_history lists the ids that key the results.
+		return e.readHistory(root, post)
+	case err == nil && post.ID == versions[0]:
+		// Results under the first version's id are overwritten by the edited post.
+		return nil
+	}
+	return errVersionsUnnamed
 }
 
 // readHistory finds the versions that a later one has replaced. The record itself may be one of them.

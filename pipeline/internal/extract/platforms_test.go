@@ -144,6 +144,9 @@ const (
 	xWithheld = `{"data": {"withheld": {"tweet": {"id": "5", "author_id": "7"}, "withheld_in_countries": ["XX"]}}}`
 	xInFrance = `{"data": {"withheld": {"tweet": {"id": "5", "author_id": "7"}, "withheld_in_countries": ["FR"]}}}`
 	xEdit     = `{"data": {"tweet_edit": {"tweet": {"id": "5"}, "initial_tweet_id": "4", "edit_tweet_ids": ["4", "5"]}}}`
+
+	xEditUnnamed = "failed: the edit's earlier versions cannot be deleted, since input_id does not give the ids in its edit history; " +
+		"input_skip_when can skip such events"
 )
 
 func TestXTakedownsDeleteUnderTheUsersOwnSettings(t *testing.T) {
@@ -154,8 +157,8 @@ func TestXTakedownsDeleteUnderTheUsersOwnSettings(t *testing.T) {
 	}{
 		{extract.Shape{DeletedWhen: []string{"data.delete"}}, "deleted 5", "not a post replaces [4]"},
 		{extract.Shape{ID: plainID}, "deleted 5", "not a post replaces [4]"},
-		{extract.Shape{ID: "x:{" + plainID + "}", DeletedWhen: []string{"data.delete"}}, "deleted x:5", "not a post"},
-		{extract.Shape{ID: "{data.author_id|data.delete.tweet.author_id}/{" + plainID + "}"}, "deleted 7/5", "not a post"},
+		{extract.Shape{ID: "x:{" + plainID + "}", DeletedWhen: []string{"data.delete"}}, "deleted x:5", xEditUnnamed},
+		{extract.Shape{ID: "{data.author_id|data.delete.tweet.author_id}/{" + plainID + "}"}, "deleted 7/5", xEditUnnamed},
 	} {
 		expect(t, extract.Presets["x"].With(c.own), map[string]string{
 			xDrop: c.takedown, xWithheld: c.takedown, xInFrance: "not a post", xEdit: c.edit,
@@ -165,15 +168,49 @@ func TestXTakedownsDeleteUnderTheUsersOwnSettings(t *testing.T) {
 
 func TestAnXTakedownThatTheUsersIDCannotNameFails(t *testing.T) {
 	expect(t, extract.Presets["x"].With(extract.Shape{ID: "url"}), map[string]string{
-		xDrop: `failed: the record has no "url"; its fields are ["data"]`, xEdit: "not a post",
+		xDrop: `failed: the record has no "url"; its fields are ["data"]`, xEdit: xEditUnnamed,
 	})
 }
 
 func TestTheUsersSkipRulesDecideOnXTakedowns(t *testing.T) {
 	shape := extract.Presets["x"].With(extract.Shape{SkipWhen: []string{"data.drop"}})
-	expect(t, shape, map[string]string{xDrop: "not a post", xWithheld: "deleted 5"})
+	expect(t, shape, map[string]string{xDrop: "not a post", xWithheld: "deleted 5", xEdit: "not a post replaces [4]"})
 	if post, _ := read(t, roomy(shape), fromKafka(xInFrance)); post.Kind == extract.Deleted {
 		t.Error("a post withheld in one country was deleted")
+	}
+}
+
+func TestAnXEditEventDeletesEarlierVersionsOrFails(t *testing.T) {
+	const replaces = "not a post replaces [4]"
+	for id, want := range map[string]string{
+		"":                               replaces,
+		"data.id":                        replaces,
+		"{data.delete.tweet.id|data.id}": replaces,
+		"data.tweet_edit.initial_tweet_id|data.id": replaces,
+		"x:{data.id}": xEditUnnamed,
+		// The live post's results are under 4.
+		"data.edit_history_tweet_ids.0|data.delete.tweet.id":             xEditUnnamed,
+		"data.edit_history_tweet_ids.0|data.tweet_edit.initial_tweet_id": "not a post",
+	} {
+		t.Run(id, func(t *testing.T) {
+			for _, own := range []extract.Shape{
+				{ID: id},
+				{ID: id, SkipWhen: []string{"data.drop"}},
+				{ID: id, SkipWhen: []string{"data.drop"}, DeletedWhen: []string{"data & !data.text"}},
+			} {
+				expect(t, extract.Presets["x"].With(own), map[string]string{xEdit: want})
+			}
+			// The user's own rule for the event only turns the failure off.
+			skipping := extract.Presets["x"].With(extract.Shape{ID: id, SkipWhen: []string{"data.tweet_edit"}})
+			expect(t, skipping, map[string]string{xEdit: strings.Replace(want, xEditUnnamed, "not a post", 1)})
+		})
+	}
+}
+
+func TestAnXEditEventWithoutItsHistoryFails(t *testing.T) {
+	_, err := read(t, roomy(extract.Presets["x"]), fromKafka(`{"data": {"tweet_edit": {"tweet": {"id": "5"}}}}`))
+	if err == nil || !strings.Contains(err.Error(), "edit_tweet_ids") {
+		t.Errorf("got %v", err)
 	}
 }
 

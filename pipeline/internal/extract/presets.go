@@ -119,8 +119,9 @@ var Presets = map[string]Shape{
 			"data.liked_tweet_id|data.delete.favorite",
 			xWithheldIn + "!=" + xEverywhere, "data.withheld.tweet & !" + xWithheldIn,
 			// The other compliance events.
-			"data.undrop|data.tweet_edit|data.scrub_geo|data.user_profile_modification",
+			"data.undrop|data.scrub_geo|data.user_profile_modification",
 		},
+		EditEventWhen: []string{"data.tweet_edit"},
 		DeletedWhen:   []string{"data.delete.tweet.id"},
 		TakenDownWhen: []string{"data.drop.tweet.id", "data.withheld.tweet.id & " + xWithheldIn + "=" + xEverywhere},
 	},

@@ -42,6 +42,8 @@ type Shape struct {
 	SkipWhen, DeletedWhen, EditedWhen                          []string
 	// TakenDownWhen finds more deletions. A user's own DeletedWhen leaves it in place.
 	TakenDownWhen []string
+	// EditEventWhen finds the events that list a post's versions and have no text. No setting replaces it.
+	EditEventWhen []string
 	// AccountStates are the states that an account has beside its main one. The first whose rule holds is taken.
 	AccountStates []AccountState
 }
@@ -91,6 +93,9 @@ type layout struct {
 	accountStates                     []accountState
 	mainText, language, clarification path
 	editHistory, versionID            path
+	editEvent                         rules
+	// keyedByVersion says that a post's id is its entry in the edit history.
+	keyedByVersion bool
 	// kinds are in the order in which they are tried.
 	kinds []kindRules
 }
@@ -128,6 +133,7 @@ func (s Shape) parse() (*layout, error) {
 		previous:      parsed(&faults, parseTextField, s.PreviousText, "input_previous_text"),
 		editHistory:   parsed(&faults, parsePath, s.EditHistory, "input_edit_history"),
 		versionID:     parsed(&faults, parsePath, s.VersionID, "preset"),
+		editEvent:     parsed(&faults, parseRules, s.EditEventWhen, "preset"),
 		language:      parsed(&faults, parsePath, s.Language, "input_language"),
 		mainText:      parsed(&faults, parsePath, s.MainText, "preset"),
 		clarification: parsed(&faults, parsePath, s.Clarification, "preset"),
@@ -142,6 +148,7 @@ func (s Shape) parse() (*layout, error) {
 			{Edited, parsed(&faults, parseRules, s.EditedWhen, "input_edited_when")},
 		},
 	}
+	l.keyedByVersion = l.versionID != nil && l.id.firstChoice(s.IDAliases) == l.versionID[0].String()
 	for i, p := range l.id.paths {
 		l.id.paths[i] = parsed(&faults, p.withAliases, s.IDAliases, "preset")
 	}
@@ -170,7 +177,7 @@ func parsed[Spec, Parsed any](faults *[]error, parse func(Spec) (Parsed, error),
 // Paths lists the dotted paths where text may lie, and all the others that the extractor reads.
 func (e *Extractor) Paths() (text, others []string) {
 	l := e.layout
-	read := slices.Concat(l.previous.path, l.language, l.editHistory, l.versionID, slices.Concat(l.id.paths...), slices.Concat(l.author.paths...), e.copied)
+	read := slices.Concat(l.previous.path, l.language, l.editHistory, l.versionID, l.editEvent.paths(), slices.Concat(l.id.paths...), slices.Concat(l.author.paths...), e.copied)
 	for _, other := range l.otherIDs {
 		read = slices.Concat(read, other.when.paths(), slices.Concat(other.id.paths...))
 	}
