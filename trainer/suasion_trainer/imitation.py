@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 import torch
 from torch import Tensor
@@ -14,12 +13,24 @@ from .errors import TrainerError
 from .heads import Labeller
 from .network import Network, Outputs
 from .origin import load_member
-from .recipe import Imitate, Member
+from .recipe import Member
 
 _TEMPERATURE = 2.0
 """Softens a label's score, so that the student also learns how harmless a harmless text is."""
 _OTHER_HEADS_WEIGHT = 0.2
 _RIDGE = 1e-3
+
+
+def load_teacher(student: Parts, folder: str) -> Network:
+    """Gives the bundle's first member."""
+    bundle = StoredBundle(Path(folder))
+    tasks = {name: head.task for name, head in student.network.heads.items()}
+    if lacking := [name for name, task in tasks.items() if not bundle.has_head(name, task)]:
+        raise TrainerError(f"cannot imitate {folder}: it lacks {lacking[0]} with the recipe's labels")
+    teacher = load_member(Member(encoder=folder, window=student.spec.window), tasks)
+    if teacher.tokenizer != student.tokenizer:
+        raise TrainerError(f"cannot imitate {folder}, which has another tokenizer: use it as a teacher")
+    return teacher.network.eval()
 
 
 @dataclass(frozen=True)
@@ -28,22 +39,10 @@ class Imitation:
     teacher: Network
     state_weight: float
 
-    @classmethod
-    def of(cls, student: Parts, spec: Imitate, device: torch.device) -> Self:
-        """The teacher is the bundle's first member."""
-        bundle = StoredBundle(Path(spec.teacher))
-        tasks = {name: head.task for name, head in student.network.heads.items()}
-        if lacking := [name for name, task in tasks.items() if not bundle.has_head(name, task)]:
-            raise TrainerError(f"cannot imitate {spec.teacher}: it lacks {lacking[0]} with the recipe's labels")
-        teacher = load_member(Member(encoder=spec.teacher, window=student.spec.window), tasks)
-        if teacher.tokenizer != student.tokenizer:
-            raise TrainerError(f"cannot imitate {spec.teacher}, which has another tokenizer: use it as a teacher")
-        return cls(student.network, teacher.network.to(device).eval(), spec.state_weight)
-
     def loss(self, outputs: Outputs, batch: Batch) -> Tensor:
         """Includes the loss on any labels that the batch has."""
         with torch.no_grad():
-            taught = self.teacher(batch)
+            taught = self.teacher.to(batch.input_ids.device)(batch)
         tokens = batch.attention_mask.bool()
         loss = self.student.loss(outputs, batch)
         loss = loss + self.state_weight * _unexplained(outputs.states[tokens], taught.states[tokens])

@@ -18,7 +18,7 @@ from .batches import TokenSequence
 from .bundle import MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, without_screens, write_bundle
 from .checkpoint import Checkpoint
 from .errors import TrainerError
-from .imitation import Imitation
+from .imitation import Imitation, load_teacher
 from .loop import Loss, Machine, train
 from .origin import load_member
 from .recipe import ENSEMBLE, Member, Recipe, Source, Stage, sources
@@ -43,9 +43,7 @@ class Job:
         members = self.load_members()
         kept = {number: member for number, member in members.items() if keep_adapters and member.spec.is_tuned()}
         pretrained = {number: adapters.pretrained_matrices(member) for number, member in kept.items()}
-        # A screen's files are encoded only once its teacher is trained, which is too late to hear of a bad line.
-        for file in {source.file for member in self.recipe.members if not member.weight for source in sources(member)}:
-            self.service.examples(self.data / file)
+        self._check_screens([member for member in members.values() if not member.spec.weight])
         restarted = members if restart else ()
         self._train_members({number: member for number, member in members.items() if member.spec.weight}, restarted)
         self.train_screens(members, restarted)
@@ -104,11 +102,19 @@ class Job:
         if accelerator.is_main_process:
             # Without the screens' settings, so that its answers are still at hand when those change.
             ensemble = [member for member in self.recipe.members if member.weight]
-            alone = self.recipe.model_copy(update={"share_files": False, "members": ensemble})
+            alone = self.recipe.without_targets().model_copy(update={"share_files": False, "members": ensemble})
             write_bundle(teacher, alone, without_screens(members.values()))
         accelerator.wait_for_everyone()
         taught = {number: replace(m, spec=m.spec.taught_by(teacher)) for number, m in screens.items()}
         self._train_members(taught, restarted)
+
+    def _check_screens(self, screens: Sequence[Parts]) -> None:
+        """They are trained last, which is too late to hear of a bad line or a wrong teacher."""
+        for file in {source.file for screen in screens for source in sources(screen.spec)}:
+            self.service.examples(self.data / file)
+        for screen in screens:
+            for teacher in {each.teacher for each in screen.spec.imitations()} - {ENSEMBLE}:
+                load_teacher(screen, teacher)
 
     def _seed(self, number: int) -> int:
         return self.recipe.seed + number - 1
@@ -136,11 +142,12 @@ class Job:
                 checkpoint.path.unlink(missing_ok=True)
             if steps := plan_steps(member.spec.stages, files, seed):
                 log.info("training member %d of %d from %s", number, len(self.recipe.members), member.spec.encoder)
-                train(member, steps, seed, checkpoint, self.machine, losses[number])
+                train(member, steps, seed, checkpoint, self.machine, losses.pop(number))
 
     def _losses(self, member: Parts) -> Callable[[Stage], Loss]:
-        device = self.machine.accelerator.device
-        imitations = {spec: Imitation.of(member, spec, device) for spec in member.spec.imitations()}
+        specs = member.spec.imitations()
+        teachers = {name: load_teacher(member, name) for name in {spec.teacher for spec in specs}}
+        imitations = {spec: Imitation(member.network, teachers[spec.teacher], spec.state_weight) for spec in specs}
         return lambda stage: imitations[stage.imitate].loss if stage.imitate else member.network.loss
 
     def _with_teachers(self, member: Parts) -> Parts:

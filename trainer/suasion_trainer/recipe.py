@@ -241,11 +241,19 @@ class Recipe(Section):
         tiers = sorted(member.tier for member in self.members if member.tier)
         if tiers != list(range(1, len(tiers) + 1)):
             raise ValueError("the members' tiers must count from 1, with one member in each")
+        if self.screen_recall and not tiers:
+            raise ValueError("screen_recall needs a member with a tier")
+        if self.false_alarms and not multi_label_tasks(self.tasks):
+            raise ValueError("false_alarms needs a multi-label task")
         if not self.members[0].weight:
             raise ValueError("the first member must be in the ensemble, so it needs a positive weight")
         for name, spec in specs.items():
             if tiers and spec.kind != "multi-label" and spec.locates not in specs:
                 raise ValueError(f"a screen would hide texts from {name}, which needs a bundle of its own")
+
+    def without_targets(self) -> Self:
+        """For a bundle that is not calibrated on `validation`."""
+        return self.model_copy(update={"false_alarms": None, "screen_recall": None})
 
     def stored(self) -> dict[str, Any]:
         """What a manifest keeps of it."""

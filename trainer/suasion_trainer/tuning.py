@@ -108,7 +108,7 @@ class Tuner:
             raise TrainerError(f"only a multi-label task can be tuned, and {self.tuning.task} is not one")
         members = [Member(encoder=str(source.folder), encoder_member=k + 1) for k in range(len(source.members))]
         new = {"name": self.tuning.name, "members": members, "validation": self.tuning.validation, "share_files": False}
-        recipe = old.model_copy(update=new | {"precision": precision or old.precision})
+        recipe = old.without_targets().model_copy(update=new | {"precision": precision or old.precision})
         return Job(recipe, self.data, self.out, self.work, self.service, self.machine)
 
     def _read(self, file: str, bundle: Path, labels: Sequence[str]) -> list[Post]:

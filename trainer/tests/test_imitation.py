@@ -56,3 +56,11 @@ def test_unlabelled_data_needs_a_teacher_to_imitate(encoders, posts_data, tmp_pa
     members = [{"encoder": encoders["bert"], "stages": [toy.stage("posts.jsonl", 1, {"labels": False})]}]
     with pytest.raises(SystemExit, match="leaves nothing to learn"):
         toy.train(tmp_path, posts_data, members, tasks=TASKS)
+
+
+def test_a_screens_teacher_is_checked_before_any_training(encoders, posts_data, tmp_path):
+    shape = {"width": 64, "layers": 1, "weight": 0, "tier": 1, "stages": imitating(tmp_path / "mistyped")}
+    members = [toy.member(encoders["bert"]), {"encoder": encoders["bert"], **shape}]
+    with pytest.raises(SystemExit, match="mistyped"):
+        toy.train(tmp_path, posts_data, members, tasks=TASKS)
+    assert not list(tmp_path.glob("*.safetensors"))

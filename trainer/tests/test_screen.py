@@ -51,6 +51,14 @@ def test_a_recipes_screen_learns_from_the_ensemble_and_shares_its_files(screened
     assert_settles_plain_posts_and_keeps_the_others(screened)
 
 
+def test_other_targets_need_no_more_training(screened, encoders, posts_data, tmp_path):
+    members = [toy.member(encoders["bert"], 20), screen_member(encoders["bert"])]
+    recipe = toy.write_recipe(tmp_path, members, TASKS, screen_recall=0.95, false_alarms=0.1)
+    main([str(recipe), f"--data={posts_data}", f"--work={screened.parent}", f"--out={tmp_path}/bundle"])
+    assert toy.manifest(tmp_path / "bundle")["screen_recall"] == 0.95
+    assert "precision" in toy.metrics(tmp_path / "bundle")["techniques"]  # reported only for a target
+
+
 def test_an_export_and_a_rebuild_keep_the_screen_and_its_cut(screened, tmp_path):
     main([str(screened), "--out", str(tmp_path / "exported")])
     recipe, adapters = screened.with_name("recipe.yaml"), screened.with_name("adapters")
