@@ -49,6 +49,10 @@ class Batch:
         tensors = torch.from_numpy(padded).to(device)
         self.input_ids, self.token_type_ids, self.words, self.attention_mask, self.focus_mask = tensors
 
+    def unpadded(self, values: torch.Tensor) -> torch.Tensor:
+        """Gives the rows of real tokens, from values for each token. Values for each sequence are only flattened."""
+        return values[self.attention_mask.bool()] if values.dim() == 3 else values.flatten()
+
     def mask_some(self, mask_token: int) -> None:
         """Hides some of the words' tokens in most sequences, so that a model learns from context."""
         masked = torch.rand(len(self.sequences), 1) < _MASKED_SEQUENCES

@@ -79,6 +79,5 @@ class Distillation:
                 total = functional.binary_cross_entropy_with_logits(logits, scores, weights, reduction="sum")
                 losses.append(total / len(targets))
             else:
-                unpadded = logits[batch.attention_mask.bool()] if logits.dim() == 3 else logits.flatten()
-                losses.append(_OTHER_HEADS_WEIGHT * functional.mse_loss(unpadded, torch.cat(targets)))
+                losses.append(_OTHER_HEADS_WEIGHT * functional.mse_loss(batch.unpadded(logits), torch.cat(targets)))
         return torch.stack(losses).sum()

@@ -43,16 +43,14 @@ class Imitation:
         """Includes the loss on any labels that the batch has."""
         with torch.no_grad():
             taught = self.teacher.to(batch.input_ids.device)(batch)
-        tokens = batch.attention_mask.bool()
         loss = self.student.loss(outputs, batch)
-        loss = loss + self.state_weight * _unexplained(outputs.states[tokens], taught.states[tokens])
+        loss = loss + self.state_weight * _unexplained(batch.unpadded(outputs.states), batch.unpadded(taught.states))
         for name, logits in outputs.logits.items():
             wanted = taught.logits[name]
             if isinstance(self.student.heads[name], Labeller):
                 loss = loss + _softened_cross_entropy(logits, wanted)
             else:
-                unpadded = tokens if logits.dim() == 3 else slice(None)
-                loss = loss + _OTHER_HEADS_WEIGHT * functional.mse_loss(logits[unpadded], wanted[unpadded])
+                loss = loss + _OTHER_HEADS_WEIGHT * functional.mse_loss(batch.unpadded(logits), batch.unpadded(wanted))
         return loss
 
 

@@ -114,6 +114,15 @@ def data(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def posts_data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("posts")
+    toy.write_lines(folder / "text.train.jsonl", toy.text_examples(300, seed=1))
+    toy.write_lines(folder / "text.dev.jsonl", toy.text_examples(400, seed=2))
+    toy.write_lines(folder / "posts.jsonl", ({"text": e["text"]} for e in toy.text_examples(1500, seed=3)))
+    return folder
+
+
+@pytest.fixture(scope="session")
 def ensemble(tmp_path_factory, encoders, data):
     """An int8 bundle for the three text tasks, whose two members have different tokenizers."""
     members = [

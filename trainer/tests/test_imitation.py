@@ -7,22 +7,13 @@ TASKS = {name: toy.TEXT_TASKS[name] for name in ("techniques", "spans")}
 
 
 @pytest.fixture(scope="module")
-def posts_data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("posts")
-    toy.write_lines(folder / "text.train.jsonl", toy.text_examples(300, seed=1))
-    toy.write_lines(folder / "text.dev.jsonl", toy.text_examples(400, seed=2))
-    toy.write_lines(folder / "posts.jsonl", ({"text": e["text"]} for e in toy.text_examples(600, seed=3)))
-    return folder
-
-
-@pytest.fixture(scope="module")
 def teacher(tmp_path_factory, encoders, posts_data):
     folder, members = tmp_path_factory.mktemp("teacher"), [toy.member(encoders["bert"], 20)]
     return toy.train(folder, posts_data, members, tasks=TASKS, research_only=True, credits=["The teacher's data."])
 
 
 def imitating(teacher, epochs=10):
-    return [toy.stage("posts.jsonl", epochs, {"labels": False}, imitate={"teacher": str(teacher)})]
+    return [toy.stage("posts.jsonl", epochs, {"labels": False, "share": 0.4}, imitate={"teacher": str(teacher)})]
 
 
 def test_a_shallower_student_learns_labels_and_spans_from_unlabelled_posts(teacher, encoders, posts_data, tmp_path):

@@ -18,15 +18,6 @@ def screen_member(encoder, **settings):
 
 
 @pytest.fixture(scope="module")
-def posts_data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("posts")
-    toy.write_lines(folder / "text.train.jsonl", toy.text_examples(300, seed=1))
-    toy.write_lines(folder / "text.dev.jsonl", toy.text_examples(400, seed=2))
-    toy.write_lines(folder / "posts.jsonl", ({"text": e["text"]} for e in toy.text_examples(1500, seed=3)))
-    return folder
-
-
-@pytest.fixture(scope="module")
 def screened(tmp_path_factory, encoders, posts_data):
     folder = tmp_path_factory.mktemp("screened")
     members = [toy.member(encoders["bert"], 20), screen_member(encoders["bert"])]
