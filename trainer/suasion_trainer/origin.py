@@ -3,9 +3,11 @@
 import json
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from tokenizers import Tokenizer
+from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 
 from .bundle import CONFIG_KEY, MANIFEST, Parts, StoredBundle
@@ -22,12 +24,9 @@ log = logging.getLogger(__name__)
 def load_member(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     if not member.weight:
         tasks = multi_label_tasks(tasks)
-    load = _read_back if (Path(member.encoder) / MANIFEST).is_file() else _pretrained
-    parts = (
-        _narrow(load(member.model_copy(update={"layers": 1}), {}), member, tasks)
-        if member.width
-        else load(member, tasks)
-    )
+    parts = _narrow(member, tasks) if member.width else _load(member, tasks)
+    if member.embeddings:
+        parts = _with_embeddings(parts, _load(Member(encoder=member.embeddings, layers=1, window=member.window), {}))
     for head in parts.network.heads.values():
         if isinstance(head, LabelWords) != parts.network.config.is_encoder_decoder:
             raise TrainerError("T5 serves only ordinal tasks with grader: label_words, and that grader needs T5")
@@ -36,6 +35,10 @@ def load_member(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     if member.lora:
         parts.network.add_lora(member.lora)
     return parts
+
+
+def _load(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
+    return (_read_back if (Path(member.encoder) / MANIFEST).is_file() else _pretrained)(member, tasks)
 
 
 def _pretrained(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
@@ -69,11 +72,27 @@ def _read_back(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     return Parts(member, stored["encoder"], network, tokenizer, not fresh, [bundle.recipe()])
 
 
-def _narrow(donor: Parts, member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
+def _table(parts: Parts) -> Tensor:
+    assert isinstance(parts.network.encoder, PreTrainedModel)
+    return parts.network.encoder.get_input_embeddings().get_parameter("weight").data
+
+
+def _with_embeddings(parts: Parts, donor: Parts) -> Parts:
+    """Gives an encoder the tokenizer and embedding table of a relative, which a set then stores once."""
+    own, other = (Tokenizer.from_str(each.tokenizer.decode()).get_vocab() for each in (parts, donor))
+    if own != other or _table(parts).shape != _table(donor).shape:
+        raise TrainerError(f"embeddings: {donor.pretrained} has another vocabulary or width than {parts.pretrained}")
+    _table(parts).copy_(_table(donor))
+    name = f"{parts.pretrained} on the embeddings of {donor.pretrained}"
+    learned_from = [*parts.learned_from, *donor.learned_from]
+    return replace(parts, pretrained=name, tokenizer=donor.tokenizer, learned_from=learned_from)
+
+
+def _narrow(member: Member, tasks: Mapping[TaskName, Task]) -> Parts:
     """A new network on another's tokenizer and embedding table, which a bundle then stores once."""
     assert member.width
-    assert isinstance(donor.network.encoder, PreTrainedModel)
-    table = donor.network.encoder.get_input_embeddings().get_parameter("weight").data
+    donor = _load(member.model_copy(update={"layers": 1}), {})
+    table = _table(donor)
     sizes = {"vocab_size": len(table), "embedding_size": table.shape[1], "max_position_embeddings": member.window}
     sizes |= {"hidden_size": member.width, "intermediate_size": 4 * member.width}
     # With fixed scales ReLU costs nothing, where GELU would take an eighth of the time.

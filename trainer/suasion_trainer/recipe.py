@@ -149,6 +149,7 @@ class Stage(Section):
 class Member(Section):
     encoder: str
     encoder_member: PositiveInt = 1
+    embeddings: str | None = None
     layers: PositiveInt | None = None
     width: Annotated[int, Field(gt=0, multiple_of=HEAD_WIDTH)] | None = None
     lora: PositiveInt | None = None
@@ -166,6 +167,8 @@ class Member(Section):
             raise ValueError("weight can be 0 only for a screen, which has a tier")
         if self.width and (self.lora or not self.layers or not self.stages):
             raise ValueError("width makes a new network, so it needs layers and stages, and takes no lora")
+        if self.embeddings and (self.width or not self.stages):
+            raise ValueError("embeddings needs stages, which adapt the encoder to them, and goes with no width")
         return self
 
     @classmethod
@@ -198,7 +201,7 @@ class Member(Section):
 
     def network(self) -> dict[str, Any]:
         """The settings that decide which parameters it has."""
-        return self.model_dump(include={"encoder", "encoder_member", "layers", "width", "lora"})
+        return self.model_dump(include={"encoder", "encoder_member", "embeddings", "layers", "width", "lora"})
 
 
 class Recipe(Section):

@@ -1,5 +1,6 @@
 import logging
 import random
+import shutil
 import subprocess
 
 import pytest
@@ -7,6 +8,7 @@ import torch
 import toy
 from safetensors.torch import load_file
 from toy import member
+from transformers import AutoConfig, AutoModel
 
 from suasion_trainer.batches import Batch, TokenSequence, plan_epochs
 from suasion_trainer.checkpoint import Checkpoint
@@ -95,6 +97,23 @@ def test_bundles_tuned_from_one_encoder_share_its_files_and_terms(tmp_path, enco
     assert "Research only." in (models / "grades/README.md").read_text()
     record = {"text": "the river", "clarification": {"sentence": "the ___", "fillers": ["town"]}}
     assert toy.score(models, [record]).keys() == {"techniques", "spans", "plausibility"}
+
+
+def test_an_encoder_on_a_relatives_embeddings_shares_their_files(encoders, data, ensemble, tmp_path):
+    relative = shutil.copytree(encoders["bert"], tmp_path / "relative")
+    torch.manual_seed(1)
+    AutoModel.from_config(AutoConfig.from_pretrained(relative)).save_pretrained(relative)
+    members = [member(relative), member(relative, embeddings=str(ensemble))]
+    own, borrowed = toy.manifest(toy.train(tmp_path, data, members))["members"]
+    donor = toy.manifest(ensemble)["members"][0]
+    assert own["embeddings"] != donor["embeddings"]
+    assert (borrowed["embeddings"], borrowed["tokenizer"]) == (donor["embeddings"], donor["tokenizer"])
+
+
+@pytest.mark.parametrize("stranger", ["roberta", "electra"])
+def test_embeddings_of_another_vocabulary_or_width_are_refused(encoders, data, tmp_path, stranger):
+    with pytest.raises(SystemExit, match="has another vocabulary or width"):
+        toy.train(tmp_path, data, [member(encoders["bert"], embeddings=encoders[stranger])])
 
 
 @pytest.mark.parametrize(
