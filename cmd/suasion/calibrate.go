@@ -44,9 +44,14 @@ func calibrateCommand() *cobra.Command {
 			var warnings []string
 			if *screenOnly {
 				reports, err = trial.CalibrateScreens()
-			} else if err = trial.Aim(bundle.Target{Precision: float64(precision), FalseAlarms: float64(falseAlarms)}); err == nil {
+			} else {
+				target := bundle.Target{Precision: float64(precision), FalseAlarms: float64(falseAlarms)}
+				warnings = trial.DroppedTargets(target)
+				if err = trial.Aim(target); err != nil {
+					return nil, err
+				}
 				reports, err = trial.Calibrate(filepath.Base(args[0]))
-				warnings = trial.Shortfalls()
+				warnings = append(warnings, trial.Shortfalls()...)
 			}
 			if err != nil {
 				return nil, err

@@ -182,4 +182,10 @@ func TestCalibrateAimsAtATargetAndNamesTheLabelsThatMissIt(t *testing.T) {
 	if got := calibrate("--false-alarms", "0.1%"); got.code != 1 || !strings.Contains(got.stderr, "at least 1000 examples") {
 		t.Errorf("%+v", got)
 	}
+
+	calibrate("--precision", "0.9", "--false-alarms", "5%")
+	got := calibrate("--precision", "0.8")
+	if !strings.Contains(got.stderr, "no longer fitted for --false-alarms 0.05") || strings.Contains(got.stderr, "--precision") {
+		t.Errorf("with one target left out: %+v", got)
+	}
 }

@@ -30,6 +30,20 @@ func (t *Trial) Aim(target bundle.Target) error {
 	return nil
 }
 
+// DroppedTargets says, before Aim, which parts of the bundles' own targets this one leaves out.
+func (t *Trial) DroppedTargets(target bundle.Target) (lines []string) {
+	for _, tk := range t.tasks.Where(func(tk *task.Task) bool { return tk.Head().Target != nil }) {
+		dropped := func(flag string, before, now float64) {
+			if before > 0 && now == 0 {
+				lines = append(lines, fmt.Sprintf("%s: the thresholds are no longer fitted for %s %v; calibrate with that flag to keep it", tk.Name, flag, before))
+			}
+		}
+		dropped("--precision", tk.Head().Target.Precision, target.Precision)
+		dropped("--false-alarms", tk.Head().Target.FalseAlarms, target.FalseAlarms)
+	}
+	return lines
+}
+
 // fitToTarget replaces the thresholds of the best F1.
 func fitToTarget(tk *task.Task, cases []trialCase) {
 	head := tk.Head()
