@@ -1,18 +1,19 @@
-# The ordinal head on RoBERTa with LoRA.
+# The ordinal head on RoBERTa-large with LoRA.
 name: full
 tasks:
   plausibility:
     labels: [IMPLAUSIBLE, NEUTRAL, PLAUSIBLE]
 members:
-  - encoder: FacebookAI/roberta-base
-    lora: 4
-    window: 48
+  - encoder: FacebookAI/roberta-large
+    lora: 8
+    dropout: 0
+    window: 64
     overlap: 0
     stages:
       - data: [{file: claire.train.jsonl}]
         epochs: 2
-        learning_rate: 6.0e-4
-        head_rate_factor: 1
+        learning_rate: 3.0e-4
+        head_rate_factor: 0.5
 validation: claire.dev.jsonl
 share_files: true
 research_only: true
