@@ -38,14 +38,11 @@ trainer: build $(TRAINER)
 
 # $(call from-adapters,SET,RECIPE,FOLDER) builds one bundle.
 from-adapters = .venv/bin/suasion-train trainer/recipes/$(1)-$(2).yaml --from-adapters models/adapters/$(1)/$(2) --out models/$(3)
-# Discourse has no larger model.
-copy-discourse = cp -R models/starter$(SET)/shared models/starter$(SET)/discourse models/$(1)$(SET)/
 
 models-full: trainer
-	for task in techniques plausibility; do \
+	for task in techniques plausibility discourse; do \
 		$(call from-adapters,full,$$task,full$(SET)/$$task) --precision $(PRECISION) || exit; \
 	done
-	$(call copy-discourse,full)
 	rm -rf models/full$(SET)/spans # a second bundle for spans would be refused
 
 # Both ensembles take in two more members, whose folders are hidden so that the set does not serve them alone.
@@ -55,8 +52,9 @@ models-memes: trainer
 	for task in techniques spans; do \
 		$(call from-adapters,memes,$$task,memes$(SET)/$$task) --precision $(PRECISION) || exit; \
 	done
-	$(call from-adapters,full,plausibility,memes$(SET)/plausibility) --precision $(PRECISION)
-	$(call copy-discourse,memes)
+	for task in plausibility discourse; do \
+		$(call from-adapters,full,$$task,memes$(SET)/$$task) --precision $(PRECISION) || exit; \
+	done
 
 test: test-go test-trainer
 

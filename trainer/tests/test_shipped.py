@@ -56,3 +56,11 @@ def test_each_adapter_was_made_by_its_recipe(calibration):
     recipe = read_recipe(toy.ROOT / f"trainer/recipes/{calibration.parts[-3]}-{calibration.parts[-2]}.yaml")
     stored = stored_recipe(json.loads(calibration.read_text()))
     assert (stored.stored(), stored.research_only) == (recipe.stored(), recipe.research_only)
+
+
+@pytest.mark.parametrize("task", ["techniques", "discourse"])
+def test_the_full_ensembles_were_calibrated_beside_todays_starter(task):
+    calibrated = json.loads((toy.ROOT / f"models/adapters/full/{task}/calibration.json").read_text())
+    encoders = [member["encoder"] for member in calibrated["recipe"]["members"]]
+    graph = calibrated["members"][encoders.index(f"models/starter/{task}")]["graph"]
+    assert calibrated["files"][graph] == toy.manifest(STARTER / task)["files"]["member-1.onnx"]
