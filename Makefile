@@ -45,10 +45,11 @@ models-full: trainer
 	done
 	rm -rf models/full$(SET)/spans # a second bundle for spans would be refused
 
-# Both ensembles take in two more members, whose folders are hidden so that the set does not serve them alone.
+# Both ensembles take in three more members, whose folders are hidden so that the set does not serve them alone.
 models-memes: trainer
 	$(call from-adapters,memes,small,memes/.small)
 	$(call from-adapters,memes,posts,memes/.posts)
+	$(call from-adapters,memes,large,memes/.large)
 	for task in techniques spans; do \
 		$(call from-adapters,memes,$$task,memes$(SET)/$$task) --precision $(PRECISION) || exit; \
 	done

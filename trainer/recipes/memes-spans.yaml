@@ -1,4 +1,4 @@
-# The span detector on RoBERTa with LoRA, averaged across tokenizers with those of the small member and the member for posts.
+# The span detector on RoBERTa with LoRA, averaged across tokenizers with those of the small, posts and large members.
 name: memes
 group_words: 48
 tasks:
@@ -45,6 +45,7 @@ members:
         average_from: 2
   - encoder: models/memes/.small
   - {encoder: models/memes/.posts, weight: 2}
+  - {encoder: models/memes/.large, weight: 2}
 validation: memes.validation.jsonl
 techniques_bundle: models/memes/techniques
 share_files: true

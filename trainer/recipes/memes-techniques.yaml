@@ -1,5 +1,5 @@
-# LeCun's five members (SemEval-2021 Task 6), at base size with LoRA, a small one, and one that learned from posts first.
-# The settings are ours. The last member has half of the weight, and the three kinds of encoder before it share the rest.
+# LeCun's five members (SemEval-2021 Task 6), at base size with LoRA, a small one, and two that learned from posts first.
+# The settings are ours. Each of the last two has a third of the weight, and the three kinds of encoder before them share the rest.
 name: memes
 group_words: 48
 tasks:
@@ -91,6 +91,8 @@ members:
     weight: 4
   - encoder: models/memes/.posts
     weight: 12
+  - encoder: models/memes/.large
+    weight: 12
 validation: memes.validation.jsonl
 share_files: true
 research_only: true
@@ -98,7 +100,7 @@ terms: >-
   For research and evaluation only. The makers of its training data do not grant commercial use.
   It departs from the paper: in place of DeBERTa, its fifth member is
   MPNet, trained on news and then memes, and its augmentation has no back-translation. A distilled MiniLM is a sixth member,
-  and a RoBERTa that learned from model-labelled posts first is a seventh.
+  and a RoBERTa-base and a RoBERTa-large that learned from model-labelled posts first are a seventh and an eighth.
   That make-up was chosen on the validation examples, so the figures below are somewhat optimistic.
 credits:
   - "Memes: SemEval-2021 Task 6, by Dimitrov, Bin Ali, Shaar, Alam, Silvestri, Firooz, Nakov and Da San Martino."
