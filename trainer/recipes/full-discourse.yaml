@@ -1,4 +1,4 @@
-# The span detector on RoBERTa with LoRA, averaged across tokenizers with the starter's.
+# The span detector on RoBERTa with LoRA, averaged across tokenizers with the starter's detector.
 name: full
 tasks:
   discourse:

@@ -1,4 +1,4 @@
-# The large member of both ensembles for memes. Like the member for posts, it learns from model-labelled posts first.
+# The large member of both ensembles for memes. Like that of memes-posts.yaml, it learns from model-labelled posts first.
 name: memes
 group_words: 48
 tasks:

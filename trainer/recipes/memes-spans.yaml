@@ -1,4 +1,4 @@
-# The span detector on RoBERTa with LoRA, averaged across tokenizers with those of the small, posts and large members.
+# The span detector on RoBERTa with LoRA, averaged across tokenizers with those of memes-small, memes-posts and memes-large.
 name: memes
 group_words: 48
 tasks:
