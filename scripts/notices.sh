@@ -12,7 +12,7 @@ heading "ONNX Runtime"
 cat .native/lib/onnxruntime.notices
 heading "SCOWL, the source of the English word list"
 cat scripts/third_party/scowl/COPYRIGHT
-heading "all-MiniLM-L6-v2, which the starter models are tuned from"
+heading "all-MiniLM-L6-v2 and all-MiniLM-L12-v2, which the starter models are tuned from"
 echo "By the Sentence Transformers project, under the Apache License 2.0, whose text is among the notices below."
 heading "Go"
 licences_in "$(go env GOROOT)"
