@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -76,13 +75,7 @@ func TestABatchWhoseTailWasCompactedTakesFewFetches(t *testing.T) {
 	site.CreateAll(1)
 	produceBatch(t, site, posts(site, append([]string{"kept"}, slices.Repeat([]string{"edited"}, 5000)...)...))
 	site.Produce(post(site, "edited"))
-	_, err := site.Admin.AlterTopicConfigs(rig.Context(t), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("compact")}}, site.Input)
-	rig.Must(t, err)
-	rig.Await(t, "compaction", func() bool {
-		site.Produce(post(site, "filler")) // only a write closes a segment
-		shared.Compact()
-		return len(site.Read(site.Input)) < 1000
-	})
+	compactInput(t, site, 2, func() bool { return true })
 	link := rig.NewLink(t, site.Brokers())
 
 	site.Finish(site.Run(link.Flag()))

@@ -50,18 +50,24 @@ func createCompacted(t *testing.T, site *rig.Site) {
 	transaction(t, site, "kept-1")(kgo.TryAbort)
 	transaction(t, site, "a")(kgo.TryCommit)
 	produceBatch(t, site, posts(site, "a", "b", "c", "d", "e", "f", "g", "h"))
-	_, err := site.Admin.AlterTopicConfigs(rig.Context(t), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("compact")}}, site.Input)
-	rig.Must(t, err)
-
 	// Apache Kafka keeps two batches and both markers, with nothing in them. The embedded broker does not.
 	const survivors, emptied = 11, 4
+	compactInput(t, site, survivors, func() bool { return !*onApache || emptyBatches(t, site) >= emptied })
+}
+
+// compactInput turns compaction on, and waits until only the survivors are left and the log has settled.
+// It adds posts with keys of their own, so that the broker has nothing to remove while the test goes on.
+func compactInput(t *testing.T, site *rig.Site, survivors int, settled func() bool) {
+	t.Helper()
+	_, err := site.Admin.AlterTopicConfigs(rig.Context(t), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("compact")}}, site.Input)
+	rig.Must(t, err)
 	fillers := 0
 	rig.Await(t, "compaction", func() bool {
 		// The newest segment is never compacted, and only a write closes it.
 		fillers++
 		site.Produce(post(site, fmt.Sprint("filler-", fillers)))
 		shared.Compact()
-		return len(site.Read(site.Input)) == survivors+fillers && (!*onApache || emptyBatches(t, site) >= emptied)
+		return len(site.Read(site.Input)) == survivors+fillers && settled()
 	})
 }
 
