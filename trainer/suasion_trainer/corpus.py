@@ -5,6 +5,7 @@ import json
 import lzma
 import random
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -126,13 +127,18 @@ def build(collection: Path, own: Path) -> dict[str, list[Example]]:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Write the example files for the recipes for posts.")
     parser.add_argument("collection", type=Path, help="folder of the real posts")
-    parser.add_argument("--own", type=Path, default=Path("trainer/posts"), help="folder of written posts and labels")
+    own = Path(__file__).parents[1] / "posts"
+    parser.add_argument("--own", type=Path, default=own, help="folder of written posts and labels")
     parser.add_argument("--data", type=Path, default=Path("data"), help="folder to write to")
     args = parser.parse_args(argv)
-    args.data.mkdir(parents=True, exist_ok=True)
-    for name, examples in build(args.collection, args.own).items():
-        (args.data / f"{name}.jsonl").write_text("".join(json.dumps(e) + "\n" for e in examples), encoding="utf-8")
-        print(f"{name}: {len(examples)}")
+    try:
+        files = build(args.collection, args.own)
+        args.data.mkdir(parents=True, exist_ok=True)
+        for name, examples in files.items():
+            (args.data / f"{name}.jsonl").write_text("".join(json.dumps(e) + "\n" for e in examples), encoding="utf-8")
+            print(f"{name}: {len(examples)}")
+    except (TrainerError, OSError) as error:
+        sys.exit(f"corpus: {error}")
 
 
 if __name__ == "__main__":

@@ -57,13 +57,26 @@ def test_bad_markup_is_named(line):
         corpus.parse_markup(line)
 
 
-def test_no_post_is_in_two_splits_and_every_technique_has_written_examples(tmp_path):
+@pytest.fixture
+def collection(tmp_path):
     for name in ("random.train", "mined.train", "random.dev"):
         labelled = [{"id": f"goemotions:{n:x}", "text": f"{name} {n}", "spans": []} for n in range(20)]
         toy.write_lines(tmp_path / f"{name}.jsonl", labelled)
     posts = [{"id": f"source:{n:x}", "text": f"unlabelled {n}"} for n in range(50)]
     (tmp_path / "unlabelled.jsonl.xz").write_bytes(lzma.compress("\n".join(map(json.dumps, posts)).encode()))
-    files = corpus.build(tmp_path, toy.ROOT / "trainer/posts")
+    return tmp_path
+
+
+def test_the_command_works_from_any_folder_and_names_a_missing_file(collection, monkeypatch):
+    monkeypatch.chdir(collection)
+    corpus.main(["."])
+    assert len((collection / "data/posts.dev.jsonl").read_text().splitlines()) == 20
+    with pytest.raises(SystemExit, match="No such file or directory: 'elsewhere/unlabelled"):
+        corpus.main(["elsewhere"])
+
+
+def test_no_post_is_in_two_splits_and_every_technique_has_written_examples(collection):
+    files = corpus.build(collection, toy.ROOT / "trainer/posts")
     assert files.pop("posts.everyday") == [{"text": e["text"]} for e in files["posts.random"] + files["posts.mined"]]
     texts = [example["text"] for examples in files.values() for example in examples]
     assert len(set(texts)) == len(texts)
