@@ -20,6 +20,7 @@ _COPY_NOTE = "\nThis copy is {}. The figures are of the {} one.\n"
 _FORMAT = 2
 _NORMALIZER = 2
 _SHAPE = {"weight", "tier", "window", "overlap"}
+_MEMBER_FILE = re.compile(r"member-\d+\.onnx|tokenizer-[0-9a-f]{8}\.json|embeddings-[0-9a-f]{8}\.pb")
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,18 @@ def write_bundle(folder: Path, recipe: Recipe, members: Sequence[Parts], *, draf
         "recipe": recipe.stored(),
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+
+
+def move_bundle(source: Path, folder: Path) -> None:
+    """Replaces any bundle in the folder. Its members' files go too, as they may be large or under other terms."""
+    folder.mkdir(exist_ok=True)
+    names = sorted((file.name for file in source.iterdir()), key=lambda name: name == MANIFEST)
+    for name in names:
+        (source / name).replace(folder / name)
+    source.rmdir()
+    for file in folder.iterdir():
+        if file.name not in names and _MEMBER_FILE.fullmatch(file.name):
+            file.unlink()
 
 
 def _join_terms(terms: Sequence[str]) -> str:

@@ -15,7 +15,16 @@ import torch
 
 from . import adapters
 from .batches import TokenSequence
-from .bundle import MANIFEST, Parts, StoredBundle, bundles_in, carry_calibration, without_screens, write_bundle
+from .bundle import (
+    MANIFEST,
+    Parts,
+    StoredBundle,
+    bundles_in,
+    carry_calibration,
+    move_bundle,
+    without_screens,
+    write_bundle,
+)
 from .checkpoint import Checkpoint
 from .errors import TrainerError
 from .imitation import Imitation, load_teacher
@@ -217,8 +226,5 @@ class Job:
         shutil.rmtree(staging, ignore_errors=True)
         write_bundle(staging, self.recipe, members)
         yield staging
-        out.mkdir(exist_ok=True)
-        for file in sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST):
-            file.replace(out / file.name)
-        staging.rmdir()
+        move_bundle(staging, out)
         log.info("wrote %s", self.out)

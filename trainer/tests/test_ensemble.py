@@ -78,6 +78,16 @@ def test_an_export_follows_an_edited_manifest_and_says_what_was_measured(ensembl
     assert [(tmp_path / each / "README.md").read_text() for each in ("float32", "int8")] == [card + note, card]
 
 
+def test_a_smaller_bundle_leaves_no_file_of_the_one_that_it_replaces(ensemble, tmp_path):
+    pruned = variant(ensemble, tmp_path, [1])
+    out = shutil.copytree(ensemble, tmp_path / "out")
+    (out / "tokenizer-notes.json").write_text("{}")
+    main([str(pruned), "--precision", "int8", "--out", str(out)])
+    expected = {*toy.manifest(out)["files"], "manifest.json", "README.md", "tokenizer-notes.json"}
+    assert {file.name for file in out.iterdir()} == expected
+    assert len(toy.score(out, RECORDS)["techniques"]) == len(RECORDS)
+
+
 def test_a_text_scores_the_same_alone_and_in_any_batch(ensemble):
     def answers(*flags):
         return toy.score(ensemble, RECORDS, "--discourse-min-words=1", *flags)
