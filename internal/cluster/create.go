@@ -29,14 +29,13 @@ func (c *Cluster) CreateTopics(ctx context.Context, partitions int, topics map[s
 	}
 	names := slices.Sorted(maps.Keys(topics))
 	// Asking first spares an account that may not create topics from a refusal.
-	err := c.RequireTopics(ctx, names...)
-	missing, ok := errors.AsType[*MissingTopicsError](err)
-	if !ok {
+	missing, err := c.MissingTopics(ctx, names...)
+	if len(missing) == 0 {
 		return err
 	}
 	// Side by side, since kafka-go waits for each new topic to reach its cache.
 	creations, creating := errgroup.WithContext(ctx)
-	for _, topic := range missing.Topics {
+	for _, topic := range missing {
 		creations.Go(func() error {
 			return RetryFor(creating, createTimeout, "creating topics", func(ctx context.Context) error {
 				return c.create(ctx, topic, partitions, topics[topic])
@@ -49,6 +48,18 @@ func (c *Cluster) CreateTopics(ctx context.Context, partitions int, topics map[s
 	return RetryFor(ctx, createTimeout, "waiting for the new topics", func(ctx context.Context) error {
 		return c.checkLeaders(ctx, names)
 	})
+}
+
+// MissingTopics lists those of the topics that do not exist. Unlike RequireTopics it
+// retries, since a broker may be slow to answer while other processes create topics.
+func (c *Cluster) MissingTopics(ctx context.Context, topics ...string) ([]string, error) {
+	err := RetryFor(ctx, createTimeout, "looking for missing topics", func(ctx context.Context) error {
+		return c.RequireTopics(ctx, topics...)
+	})
+	if missing, ok := errors.AsType[*MissingTopicsError](err); ok {
+		return missing.Topics, nil
+	}
+	return nil, err
 }
 
 // create tries the subsets of the settings from the best down, as a refusal does not say which it is for.

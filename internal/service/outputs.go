@@ -117,12 +117,15 @@ func OutputConfigs(prefix string, tasks []string) map[string]map[string]string {
 
 // createOutputs makes the missing topics, with as many partitions as the first input has.
 func createOutputs(ctx context.Context, c *cluster.Cluster, settings config.Settings, outputs []string) error {
-	err := c.RequireTopics(ctx, outputs...)
-	missing, ok := errors.AsType[*cluster.MissingTopicsError](err)
-	if !ok {
+	missing, err := c.MissingTopics(ctx, outputs...)
+	if len(missing) == 0 {
 		return err
 	}
-	partitions, err := c.Partitions(ctx, settings.Topics[0])
+	var partitions int
+	err = cluster.RetryFor(ctx, describeWait, "counting the input's partitions", func(ctx context.Context) (err error) {
+		partitions, err = c.Partitions(ctx, settings.Topics[0])
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -135,7 +138,7 @@ func createOutputs(ctx context.Context, c *cluster.Cluster, settings config.Sett
 	})
 	policy := newOutputPolicy(settings, inputs)
 	topics := map[string][]kafka.ConfigEntry{}
-	for _, topic := range missing.Topics {
+	for _, topic := range missing {
 		if topics[topic] = policy.configs(topic, cluster.Forever); topic == policy.dead {
 			topics[topic] = append(topics[topic], policy.deadLetterBytes()...)
 		}

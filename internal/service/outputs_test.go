@@ -1,8 +1,11 @@
 package service_test
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -109,4 +112,29 @@ func TestAnAccountThatGetsNoProducerIDStopsAtTheStart(t *testing.T) {
 	_, err := connect(t, k, configs{})
 
 	kafkatest.WantError(t, err, "IdempotentWrite")
+}
+
+func TestOneDroppedRequestDoesNotEndTheStart(t *testing.T) {
+	// Hanging up on the very first request is how a broker asks for a login.
+	for dropped := int32(1); dropped <= 5; dropped++ {
+		t.Run(fmt.Sprint("metadata request ", dropped), func(t *testing.T) {
+			t.Parallel()
+			k := kafkatest.Start(t, 1)
+			var seen atomic.Int32
+			k.Fake().ControlKey(int16(kmsg.Metadata), func(kmsg.Request) (kmsg.Response, error, bool) {
+				if seen.Add(1)-1 != dropped {
+					return nil, nil, false
+				}
+				return nil, errors.New("closing the connection"), true
+			})
+
+			_, err := connect(t, k, configs{"retention.ms": hour})
+
+			kafkatest.Must(t, err)
+			if seen.Load() <= dropped {
+				t.Fatalf("the start took only %d requests, so none was dropped", seen.Load())
+			}
+			wantConfigs(t, k, "suasion.spans", configs{"retention.ms": hour})
+		})
+	}
 }
