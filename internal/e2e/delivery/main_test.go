@@ -44,7 +44,7 @@ func runTests(m *testing.M) (int, error) {
 	defer func() { _ = os.RemoveAll(dir) }()
 	program = sync.OnceValues(func() (rig.Program, error) { return rig.Build(dir) })
 
-	if shared, err = newCluster(rig.SecureListeners...); err != nil {
+	if shared, err = newCluster(rig.InMemory, rig.SecureListeners...); err != nil {
 		return 0, err
 	}
 	defer shared.Close()
@@ -54,11 +54,11 @@ func runTests(m *testing.M) (int, error) {
 	return m.Run(), nil
 }
 
-func newCluster(secure ...rig.Listener) (rig.Cluster, error) {
+func newCluster(storage rig.Storage, secure ...rig.Listener) (rig.Cluster, error) {
 	if *onApache {
 		return rig.NewApache(1, secure...)
 	}
-	return rig.NewEmbedded(secure...)
+	return rig.NewEmbedded(storage, secure...)
 }
 
 // newSite gives a test names of its own on the shared broker, and lets it run beside the others.

@@ -17,7 +17,7 @@ func wantStatus(t *testing.T, service *rig.Service, path string, want int) {
 }
 
 func TestABrokerThatStartsLateAndThenCrashesCostsNoRecord(t *testing.T) {
-	own, err := newCluster()
+	own, err := newCluster(rig.OnDisk)
 	rig.Must(t, err)
 	t.Cleanup(own.Close)
 	site := newSiteAt(t, own.Endpoint(rig.Plaintext))

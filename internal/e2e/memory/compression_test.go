@@ -15,8 +15,8 @@ var usualBatch = flag.Int("batch", 400, "records of 900 KB in the usual batch")
 func TestPeakMemoryDoesNotFollowTheCompressionRatio(t *testing.T) {
 	program, err := rig.Build(t.TempDir())
 	rig.Must(t, err)
-	program = program.Limited(t, "-d 1048576") // as prlimit --data of 1 GiB
-	cluster, err := rig.NewEmbedded()          // Apache Kafka would decompress every batch as it is written
+	program = program.Limited(t, "-d 1048576")    // as prlimit --data of 1 GiB
+	cluster, err := rig.NewEmbedded(rig.InMemory) // Apache Kafka would decompress every batch as it is written
 	rig.Must(t, err)
 	t.Cleanup(cluster.Close)
 	rig.Must(t, cluster.Start())

@@ -21,7 +21,7 @@ var reloads = flag.Int("reloads", 10, "times that the starters are loaded again"
 func TestReloadsGiveTheirMemoryBack(t *testing.T) {
 	program, err := rig.Build(t.TempDir())
 	rig.Must(t, err)
-	cluster, err := rig.NewEmbedded()
+	cluster, err := rig.NewEmbedded(rig.InMemory)
 	rig.Must(t, err)
 	t.Cleanup(cluster.Close)
 	rig.Must(t, cluster.Start())

@@ -3,7 +3,7 @@ package rig
 import "os"
 
 // Cluster is a set of brokers, numbered from 0. A new one has not started, but
-// its addresses are known, and they and its data survive Kill.
+// its addresses are known, and they and its data on disk survive Kill.
 type Cluster interface {
 	// Start starts the brokers that are down, and returns when they answer.
 	Start() error

@@ -13,18 +13,33 @@ import (
 // each secure listener is a server of the same make with topics of its own.
 type embedded struct {
 	home
-	ports  map[Listener]int
-	open   *broker.Broker
-	secure []*kfake.Cluster
+	ports   map[Listener]int
+	dataDir string
+	open    *broker.Broker
+	secure  []*kfake.Cluster
 }
 
+// Storage says where an embedded broker keeps its data.
+type Storage int
+
+const (
+	// InMemory loses the data at Kill.
+	InMemory Storage = iota
+	// OnDisk syncs a file for each new topic and answers nobody meanwhile. On a
+	// busy disk that takes seconds, so it is only for a test that kills its broker.
+	OnDisk
+)
+
 // NewEmbedded gives a cluster of one broker that needs no Java.
-func NewEmbedded(secure ...Listener) (Cluster, error) {
+func NewEmbedded(storage Storage, secure ...Listener) (Cluster, error) {
 	h, err := newHome()
 	if err != nil {
 		return nil, err
 	}
 	e := &embedded{home: h, ports: map[Listener]int{Plaintext: freePort()}}
+	if storage == OnDisk {
+		e.dataDir = filepath.Join(e.dir, "data")
+	}
 	for _, l := range secure {
 		e.ports[l] = freePort()
 	}
@@ -35,7 +50,7 @@ func (e *embedded) Start() error {
 	if e.open != nil {
 		return nil
 	}
-	open, err := broker.Start(broker.Options{Port: e.ports[Plaintext], DataDir: filepath.Join(e.dir, "data")})
+	open, err := broker.Start(broker.Options{Port: e.ports[Plaintext], DataDir: e.dataDir})
 	if err != nil {
 		return err
 	}
